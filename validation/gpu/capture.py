@@ -18,6 +18,7 @@ from ..batch import PTX_ARCHIVE, Row, write_rows
 ELEMENTS = {"fp16": "f16", "fp32": "f32", "fp64": "f64", "i1": "u8", "u1": "u8"}
 SCRATCH_POINTERS = ["null", "null"]  # Triton appends them to every kernel
 REMARKS = re.compile(r"^\s*\.loc\s.*\n|[ \t]*//.*", re.MULTILINE)
+SOURCE_PATH = re.compile(r"(assertFile_\d+\[\d+\]) = \{.*?\};")  # the bytes of a temporary file's name
 
 
 def _argument_texts(kind: str, value: Any, tensor_maps: list[Row]) -> list[str]:
@@ -64,7 +65,7 @@ def _launches(folder: Path, workload: str) -> list[tuple[Row, str]]:
     def noting_launch(launcher: Any, *args: Any) -> None:
         launch(launcher, *args)
         kernel = next(kernel for kernel in reversed(kernels) if kernel.function == args[4])
-        ptx = REMARKS.sub("", kernel.asm["ptx"].split("\t.file")[0])
+        ptx = SOURCE_PATH.sub(r"\1;", REMARKS.sub("", kernel.asm["ptx"].split("\t.file")[0]))
         if (entry := (_case(kernel, args[:3], args[9:]), ptx)) not in seen:
             seen.append(entry)
 
