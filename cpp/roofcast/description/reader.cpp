@@ -1,10 +1,9 @@
-#include <toml++/toml.h>
-
 #include <algorithm>
 #include <utility>
 
 #include "roofcast/base/format.hpp"
 #include "roofcast/base/text.hpp"
+#include "roofcast/base/toml.hpp"
 #include "roofcast/description/scope.hpp"
 
 namespace roofcast::description {
@@ -18,7 +17,7 @@ class Reader {
   explicit Reader(Program& program) : program_(program), scope_(program) {}
 
   void read() {
-    const toml::table root = parse_toml();
+    const toml::table root = parsed();
     check_version(root);
     check_keys(root, {"version", "name", "parameters", "arguments", "derived", "launch", "kernel"});
     const toml::node& name = required(root, "name", "name = \"...\"");
@@ -37,9 +36,9 @@ class Reader {
   }
   [[nodiscard]] std::size_t offset_of(const toml::node& node) const { return offset_of(node.source()); }
 
-  [[nodiscard]] toml::table parse_toml() const {
+  [[nodiscard]] toml::table parsed() const {
     try {
-      return toml::parse(program_.source.text());
+      return parse_toml(program_.source.text());
     } catch (const toml::parse_error& error) {
       throw Mistake(offset_of(error.source()), std::string(error.description()));
     }

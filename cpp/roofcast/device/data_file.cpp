@@ -4,20 +4,10 @@
 
 #include "roofcast/base/format.hpp"
 #include "roofcast/base/text.hpp"
+#include "roofcast/base/toml.hpp"
 
 namespace roofcast {
 namespace {
-
-constexpr std::ptrdiff_t max_dots_per_line = 256;
-
-/// toml++ limits nested values but not dotted keys, and it recurses once per dot.
-void check_key_depth(std::string_view text) {
-  for (const std::string_view line : split(text, '\n')) {
-    if (std::count(line.begin(), line.end(), '.') > max_dots_per_line) {
-      fail("a line has over {} dots, which no device file needs", max_dots_per_line);
-    }
-  }
-}
 
 toml::table with_lower_case_keys(toml::table&& table) {
   toml::table result;
@@ -53,10 +43,9 @@ SourceKind read_kind(const toml::node& node) {
 }  // namespace
 
 toml::table parse_data_file(std::string_view text) {
-  check_key_depth(text);
   toml::table table;
   try {
-    table = with_lower_case_keys(toml::parse(text));
+    table = with_lower_case_keys(parse_toml(text));
   } catch (const toml::parse_error& error) {
     fail("line {}: {}", error.source().begin.line, error.description());
   }

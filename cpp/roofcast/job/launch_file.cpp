@@ -6,23 +6,19 @@
 #include "roofcast/analysis/roofline_study.hpp"
 #include "roofcast/base/files.hpp"
 #include "roofcast/base/text.hpp"
+#include "roofcast/base/toml.hpp"
 #include "roofcast/job/table_reader.hpp"
 #include "roofcast/model/condition_names.hpp"
 
 namespace roofcast {
 namespace {
 
-constexpr std::ptrdiff_t max_dots_in_line = 256;  // toml++ recurses once per dot of a key
 constexpr std::int64_t max_side = (std::int64_t{1} << 31) - 1;
 constexpr double max_library_work = 1e30;
 
 toml::table parse_launch_toml(std::string_view text, const std::string& path) {
-  for (const std::string_view line : split(text, '\n')) {
-    if (std::count(line.begin(), line.end(), '.') > max_dots_in_line)
-      fail("{}: a line has over {} dots; split it", path, max_dots_in_line);
-  }
   try {
-    return toml::parse(text);
+    return parse_toml(text);
   } catch (const toml::parse_error& error) {
     fail("{}:{}: {}", path, error.source().begin.line, error.description());
   }

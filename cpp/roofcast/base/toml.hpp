@@ -1,0 +1,12 @@
+#pragma once
+
+#include <toml++/toml.h>
+
+#include <string_view>
+
+namespace roofcast {
+
+/// toml::parse, safe on any text. Throws a toml::parse_error.
+toml::table parse_toml(std::string_view text);
+
+}  // namespace roofcast
