@@ -1,7 +1,11 @@
 #include "roofcast/toolchain/cache.hpp"
 
 #include <gtest/gtest.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <filesystem>
 #include <thread>
@@ -54,17 +58,50 @@ TEST_F(Cache, AFolderThatCannotBeMadeOnlyCostsTime) {
   EXPECT_EQ(cached({"key"}, [] { return "second"; }), "second");
 }
 
-TEST_F(Cache, ReadersSeeOneWritersWholeValue) {
+TEST_F(Cache, ReadersSeeOneWritersWholeValueAcrossProcessesAndThreads) {
   cache_store({"key"}, {std::string(50000, 'a')});
-  const auto write_and_read = [](char letter) {
+  const auto stays_whole = [](char letter) {
+    bool whole = true;
     for (int round = 0; round < 20; ++round) {
       cache_store({"key"}, {std::string(50000, letter)});
-      EXPECT_TRUE(cache_lookup({"key"}));
+      whole &= cache_lookup({"key"}).has_value();
     }
+    return whole;
   };
-  std::thread other(write_and_read, 'b');
-  write_and_read('c');
+  const pid_t child = fork();
+  if (child == 0) _exit(stays_whole('b') ? 0 : 1);
+  std::thread other([&] { EXPECT_TRUE(stays_whole('c')); });
+  EXPECT_TRUE(stays_whole('d'));
   other.join();
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+}
+
+TEST_F(Cache, AWriterThatIsKilledHalfWayLeavesTheOldValue) {
+  cache_store({"key"}, {"old"});
+  const auto store_until_killed = [] {
+    const rlimit no_core{0, 0}, half{25000, 25000};
+    setrlimit(RLIMIT_CORE, &no_core);
+    setrlimit(RLIMIT_FSIZE, &half);
+    std::signal(SIGXFSZ, SIG_DFL);
+    cache_store({"key"}, {std::string(50000, 'a')});
+  };
+  EXPECT_EXIT(store_until_killed(), testing::KilledBySignal(SIGXFSZ), "");
+  EXPECT_EQ(cache_lookup({"key"}), Fields{"old"});
+}
+
+TEST_F(Cache, AReadOnlyHomeOnlyCostsTime) {
+  std::filesystem::permissions(folder.path(), std::filesystem::perms{0555});
+  const auto works_without_storing = [&] {
+    constexpr uid_t nobody = 65534;
+    if (getuid() == 0 && setuid(nobody) != 0) _exit(2);  // root could write anyway
+    unsetenv("ROOFCAST_CACHE");
+    unsetenv("XDG_CACHE_HOME");
+    setenv("HOME", folder.path().c_str(), 1);
+    _exit(cached({"key"}, [] { return "made"; }) == "made" && !cache_lookup({"key"}) ? 0 : 1);
+  };
+  EXPECT_EXIT(works_without_storing(), testing::ExitedWithCode(0), "");
 }
 
 }  // namespace
