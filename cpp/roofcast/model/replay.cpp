@@ -124,6 +124,7 @@ class Replay {
     if (!takes_part) return;
 
     const bool was_in_step = std::exchange(in_step_, synchronises);
+    const int outer_end = std::exchange(loop_end_, loop.end);
     const int affordable = replayed_ > max_replayed_operations ? 1 : 2 * stages;
     const int runs = static_cast<int>(std::clamp<double>(std::floor(loop.trips), 1, affordable));
     const int measured = (runs + 1) / 2;
@@ -133,6 +134,7 @@ class Replay {
     const auto free_before = free_at_;
     for (int i = 0; i < measured; ++i) sequence(loop.begin, loop.end, index + 1);
     in_step_ = was_in_step;
+    loop_end_ = outer_end;
 
     const auto since = [](PathTime time, const PathTime& start) {
       time.add(start, -1);
@@ -179,7 +181,7 @@ class Replay {
       read.wait_for(loads ? free_at(Station::load_store) : served);
       tokens_[operation.releases].push(read);
     }
-    if (operation.control != Control::none) control(operation, service);
+    if (operation.control != Control::none) control(operation, service, index + 1 == loop_end_);
     if (operation.interleaved) wait(operation);
   }
 
@@ -212,7 +214,8 @@ class Replay {
       if (service.uses[i].station == Station::sm_read && cycles > 0) free.wait_for(free_at(Station::sm_write));
       free.last = after(later(free.last, now_.first), cycles);
       if (takes_part) free.first = after(later(free.first, now_.first), cycles * lead_share(turns));
-      served.wait_for(free);
+      const double overlap = service.uses[i].overlapped_cycles;
+      served.wait_for({after(free.first, -overlap), after(free.last, -overlap)});
     }
     return served;
   }
@@ -232,6 +235,7 @@ class Replay {
     earlier_batches.add(own, together > 0 ? operation.count / together - 1 : 0);
 
     Moment done = now_;
+    if (misses) done.wait_for(loads_resume_);
     if (operation.signals != no_token) {
       first_results_[operation.signals] = now_;
       first_results_[operation.signals].add(own, share);
@@ -244,9 +248,21 @@ class Replay {
     done.last = later(done.last, done.first);
     done.first.add(own, share);
     done.last.add(slowest, share);
+    if (access != nullptr && !returns) hold_behind_store(service_.traffic->transfers[operation.access]);
     if (access != nullptr && access->asynchronous) copies_.wait_for(done);
     if (operation.control == Control::commit) done = copies_;
     if (operation.signals != no_token) tokens_[operation.signals].push(done);
+  }
+
+  /// A store into a line that another warp is still loading waits for it, and holds up the warp's next loads.
+  void hold_behind_store(const Transfer& store) {
+    if (store.split_line_share == 0) return;
+    const Latencies& idle = device_.latency_cycles;
+    PathTime miss{idle.l2 + store.l2_miss_chance * std::max(0.0, idle.dram - idle.l2),
+                  {1, store.l2_miss_chance, store.l2_miss_chance}};
+    miss.cycles += miss.waits.dot(queueing_);
+    loads_resume_ = now_;
+    loads_resume_.add(miss, shape::split_line_waits * store.split_line_share);
   }
 
   void send(const Operation& operation, double together) {
@@ -281,11 +297,11 @@ class Replay {
     return {own, in_step_ ? slowest_of(service.warps) : own};
   }
 
-  void control(const Operation& operation, const Service& service) {
+  void control(const Operation& operation, const Service& service, bool closes_loop) {
     const Latencies& latency = device_.latency_cycles;
     double cycles = 0;
     if (operation.control == Control::taken_branch) {
-      cycles = latency.branch;
+      cycles = latency.branch + (closes_loop ? 0 : shape::forward_jump_cycles);
     } else if (operation.control == Control::commit) {
       retire(copy_token);
     } else if (operation.control == Control::fence) {
@@ -316,10 +332,12 @@ class Replay {
   std::array<Completions, token_count> tokens_;
   std::array<Moment, token_count> first_results_{};
   Moment copies_;
+  Moment loads_resume_;
 
   InFlight in_flight_;
   std::array<InFlight, token_count + 1> in_flight_by_token_{};
   bool in_step_ = true;  // the block's warps will meet, at a barrier or at its end, before luck evens out
+  int loop_end_ = -1;
   int replayed_ = 0;
 };
 

@@ -37,10 +37,10 @@ double AloneTime::cycles(Queues queueing) const {
 }
 
 double sm_busy_cycles(const StationCycles& cycles) {
-  // Every FP32 instruction is also an issue, so those two never wait for each other.
-  const double issue = std::max(cycles[Station::issue], cycles[Station::fp32]);
-  const double pipes = *std::max_element(cycles.begin() + static_cast<int>(Station::integer_multiply),
-                                         cycles.begin() + scheduler_station_count);
+  // FP32 and FP64 instructions hold the issue slot or the register banks for as long as their pipe.
+  const double issue = std::max({cycles[Station::issue], cycles[Station::fp32], cycles[Station::fp64]});
+  const double pipes = std::max({cycles[Station::integer_multiply], cycles[Station::integer], cycles[Station::fp16],
+                                 cycles[Station::special], cycles[Station::tensor]});
   const double memory = *std::max_element(cycles.begin() + scheduler_station_count, cycles.begin() + sm_station_count);
   return norm({issue, pipes, memory}, shape::sm_overlap_exponent);
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <span>
 
 #include "roofcast/analysis/roofline.hpp"
 #include "roofcast/base/format.hpp"
@@ -143,6 +144,17 @@ void add_port(Service& service, double count, const Access& access, const Access
   }
 }
 
+/// A warp goes on as soon as a unit has taken its instruction, and a latency counts from there too.
+void mark_overlap(Service& service, const Operation& operation, const Device& device) {
+  if (operation.warp_group || service.warps == 0) return;
+  for (Use& use : std::span(service.uses).first(service.use_count).subspan(1)) {
+    if (use.station == Station::sm_read || use.station == Station::sm_write) continue;
+    const double units = static_cast<int>(use.station) < scheduler_station_count ? device.architecture.schedulers : 1;
+    const double own_cycles = use.cycles * units / (service.warps * std::max(1.0F, operation.count));
+    use.overlapped_cycles = static_cast<float>(std::max(0.0, own_cycles - 1));
+  }
+}
+
 void add_l2_cycles(StationCycles& cycles, double executions, const Access& access, const AccessCost& cost,
                    const Transfer& transfer, const L2Cache& l2) {
   const double passed = executions * (transfer.l2_sectors - transfer.merged_sectors) / cost.sectors;
@@ -227,13 +239,19 @@ BlockService service_of(const BlockTraffic& traffic, int warps_per_block, const 
         }
       }
     }
+    mark_overlap(service, operation, device);
     for (int use = 0; use < service.use_count; ++use) {
       result.cycles[service.uses[use].station] += traffic.iterations[index] * service.uses[use].cycles;
     }
   }
-  for (const auto& [buffer, queued] : atomic_queue_by_buffer) {
-    result.cycles[Station::l2_atomic] = std::max(result.cycles[Station::l2_atomic], queued);
-  }
+  // The busiest slice has its share of all atomics, and on top of that the queue at its busiest lines.
+  double longest_queue = 0;
+  for (const auto& [buffer, queued] : atomic_queue_by_buffer) longest_queue = std::max(longest_queue, queued);
+  result.cycles[Station::l2_atomic] += longest_queue;
+
+  const double fill_cycles = shape::l2_fill_writes * device.dram.access_bytes / device.l2.write_bytes_per_cycle;
+  result.cycles[Station::l2_read] += dram.dram_read_bursts * fill_cycles;
+  result.cycles[Station::l2_write] += dram.dram_write_bursts * fill_cycles;
 
   result.code_bytes = code.bytes;
   result.cycles[Station::dispatch] = 1 / device.dispatch.blocks_per_cycle;

@@ -12,6 +12,7 @@ namespace roofcast {
 struct Use {
   Station station = Station::issue;
   float cycles = 0;
+  float overlapped_cycles = 0;  ///< the end of that, which passes during a warp's latency and its next instructions
 };
 
 /// What an operation takes on one card. Uses are for all the warps that execute it, in one iteration.

@@ -3,7 +3,7 @@
 namespace roofcast::shape {
 
 // The constants that give the model's curves their shape, the same for every card. They were fitted together on the
-// H100 and H200 times of the reference kernels, the Triton products and fresh batch 1, so the error on those is not
+// H100 and H200 times of the reference kernels, the Triton products and batches 1 to 4, so the error on those is not
 // validation. docs/model.md has the formulas.
 
 // Caches
@@ -11,20 +11,27 @@ namespace roofcast::shape {
 /// The reuse distance, in capacities, at which half of the accesses miss, and how sharp that edge is.
 inline constexpr double l1_edge_position = 1.1;
 inline constexpr double l1_edge_exponent = 5;
-inline constexpr double l2_edge_position = 1;
-inline constexpr double l2_edge_exponent = 10;
+inline constexpr double l2_edge_position = 1.04;
+inline constexpr double l2_edge_exponent = 12;
+inline constexpr double l2_edge_exponent_below = 40;  ///< its hash fills the sets evenly, so few overflow early
+
+/// What a line that comes from DRAM or goes there costs an L2 slice, in writes of that line by an SM.
+inline constexpr double l2_fill_writes = 0.25;
 
 /// The waves after which blocks that started together have drifted half a block's life apart.
-inline constexpr double drift_waves = 2;
+inline constexpr double drift_waves = 1;
 
 /// Of the blocks in step that share a line, the part that arrives while it is still on its way from DRAM.
 inline constexpr double shared_miss_waiters = 0.4;
 
 /// The lines that can wait on their way to L2 for further stores to the same sectors.
-inline constexpr double store_merge_lines = 32;
+inline constexpr double store_merge_lines = 45;
 
 /// The neighbouring lines whose atomics queue at one L2 slice.
 inline constexpr double lines_per_slice = 4;
+
+/// The iterations over which the atomics that are on their way at one time are spread.
+inline constexpr double atomics_in_flight = 4;
 
 // Inside an SM
 
@@ -38,33 +45,39 @@ inline constexpr double global_request_cycles = 1.15;
 inline constexpr double fill_passes_per_line = 0.5;
 
 /// How long a store holds the load-store unit, in units of the time that its data takes to leave the SM.
-inline constexpr double store_hold = 1.5;
+inline constexpr double store_hold = 1.1;
 
 /// An asynchronous copy's cycles per line on the port from L2, however little of the line it wants.
-inline constexpr double copy_port_cycles = 2;
+inline constexpr double copy_port_cycles = 2.5;
 
 /// Its passes through the load-store unit per line, for the lookup alone and for a copy that L1 also keeps.
-inline constexpr double bypassing_copy_passes = 0.25;
+inline constexpr double bypassing_copy_passes = 0.75;
 inline constexpr double cached_copy_passes = 0.5;
 
 /// With n warps per scheduler, the leading ones are through a station after 1 / n^this of its work.
 inline constexpr double lead_exponent = 0.45;
+
+/// What a jump forwards costs beyond a loop's jump back, whose target the warp's instruction buffer still holds.
+inline constexpr double forward_jump_cycles = 6;
+
+/// The misses that a warp's later loads wait for after it stores into a line that another warp is loading.
+inline constexpr double split_line_waits = 2;
 
 // Overlap
 
 /// The norms in which an SM's issue, pipes and memory paths combine, and L2's reads and writes. Infinity would be
 /// perfect overlap, and 1 none.
 inline constexpr double sm_overlap_exponent = 4.3;
-inline constexpr double l2_overlap_exponent = 1.6;
+inline constexpr double l2_overlap_exponent = 1.4;
 
 /// Of the latency that a block's warps could hide from each other, the part that shows because they move in bunches.
-inline constexpr double bunching = 0.1;
+inline constexpr double bunching = 0.05;
 
 /// Waiting among resident blocks, as a share of what exponentially distributed service would cause.
 inline constexpr double block_variability = 0.85;
 
-/// How strongly a last, partial wave crowds onto the SMs that become free first.
-inline constexpr double tail_crowding = 1.4;
+/// Of a block's latency, what an SM's last warps spend with too few others to hide it.
+inline constexpr double drain_share = 0.2;
 
 // Latency
 
@@ -73,7 +86,7 @@ inline constexpr double whole_request_latency = 0.1;
 
 /// What each e-fold of lines in flight adds to the slowest one, as shares of each part of its latency.
 inline constexpr double idle_latency_spread = 0.05;
-inline constexpr double queue_latency_spread = 0.2;
+inline constexpr double queue_latency_spread = 0.25;
 inline constexpr double drain_latency_spread = 0.15;
 
 /// A block's n warps mostly miss together. They count as n^this independent ones.
@@ -82,9 +95,9 @@ inline constexpr double independent_warps_exponent = 0.2;
 /// In L2 latencies: what a block's last accesses add to its life, and what a launch spends on its first
 /// instructions, its parameters and its last stores.
 inline constexpr double retire_l2_trips = 0.2;
-inline constexpr double startup_l2_trips = 2.3;
+inline constexpr double startup_l2_trips = 1.7;
 
 /// What an instruction costs when the launch fetches it for the first time.
-inline constexpr double first_fetch_cycles = 1;
+inline constexpr double first_fetch_cycles = 2;
 
 }  // namespace roofcast::shape

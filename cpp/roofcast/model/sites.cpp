@@ -14,7 +14,7 @@ struct AccessSum {
   const Access* access = nullptr;
   AccessCost cost;
   double l2_sectors = 0;
-  double dram_bytes = 0;
+  double l2_missed_sectors = 0;
 };
 
 SourceLine source_of(int site, const Workload& workload) {
@@ -43,7 +43,7 @@ AccessSummary summary_of(const AccessSum& sum, const Workload& workload) {
   if (has_sectors(access.space)) {
     summary.efficiency = std::min(1.0, cost.useful_bytes / (cost.sectors * sector_bytes));
     summary.l1_hit_rate = std::max(0.0, 1 - sum.l2_sectors / cost.sectors);
-    summary.l2_hit_rate = sum.l2_sectors > 0 ? std::max(0.0, 1 - sum.dram_bytes / (sum.l2_sectors * sector_bytes)) : 1;
+    summary.l2_hit_rate = sum.l2_sectors > 0 ? std::max(0.0, 1 - sum.l2_missed_sectors / sum.l2_sectors) : 1;
   }
   return summary;
 }
@@ -124,7 +124,7 @@ std::vector<AccessSummary> access_summaries(const Solution& solution, const Work
       AccessSum& sum = sums[position->second];
       sum.cost.add(traffic.costs[operation.access], executions);
       sum.l2_sectors += executions * transfer.l2_sectors;
-      sum.dram_bytes += executions * std::max(transfer.dram_read_bytes, transfer.dram_write_bytes);
+      sum.l2_missed_sectors += executions * transfer.l2_missed_sectors;
     }
   }
   std::vector<AccessSummary> summaries;

@@ -75,7 +75,7 @@ class Solver {
     solution_.clock_hz = clock_mhz * 1e6;
     mean.cycles[Station::dram] = dram_seconds_ * solution_.clock_hz;
     settle_first_round();
-    const double tail_cycles = waves.tail_blocks > 0 ? round_of(crowded_tail_blocks(), waves.tail_blocks).cycles : 0;
+    const double tail_cycles = waves.tail_blocks > 0 ? round_of(waves.tail_blocks_per_sm, waves.tail_blocks).cycles : 0;
 
     const double rounds_cycles = waves.full * solution_.first_round.cycles + tail_cycles - mean.turnover_cycles;
     solution_.longest_block_cycles = longest_block_cycles(rounds_cycles);
@@ -85,8 +85,8 @@ class Solver {
     const double ramp_cycles = std::min(solution_.mean.latency_cycles, device_.latency_cycles.dram);
     const double sm_cycles = std::ceil(waves.blocks / waves.active_sms) *
                              *std::max_element(mean.cycles.begin(), mean.cycles.begin() + sm_station_count);
-    const double cycles = std::max(
-        {rounds_cycles + unevenness_cycles(), solution_.longest_block_cycles, shared_cycles + ramp_cycles, sm_cycles});
+    const double cycles = std::max({rounds_cycles + unevenness_cycles() + drain_cycles(),
+                                    solution_.longest_block_cycles, shared_cycles + ramp_cycles, sm_cycles});
     solution_.seconds = solution_.launch_seconds() + cycles / solution_.clock_hz;
   }
 
@@ -126,15 +126,6 @@ class Solver {
     tangents_ = max_tangents;
   }
 
-  /// Blocks that hardly delay each other end together, and their SM takes more than its share of the last wave.
-  [[nodiscard]] double crowded_tail_blocks() const {
-    const Waves& waves = solution_.waves;
-    if (waves.full == 0) return waves.tail_blocks_per_sm;
-    const double independence = solution_.mean.alone.cycles({}) / solution_.first_round.cycles;
-    const double room = std::min(waves.blocks_per_sm, waves.tail_blocks) - waves.tail_blocks_per_sm;
-    return waves.tail_blocks_per_sm + room * std::min(1.0, shape::tail_crowding * independence * independence);
-  }
-
   /// The extra work of the unluckiest SM in the last wave: the expected largest of that many sums of random blocks.
   [[nodiscard]] double unevenness_cycles() const {
     if (solution_.services.size() < 2) return 0;
@@ -150,6 +141,15 @@ class Solver {
     const double busy_share = std::min(1.0, blocks * mean / solution_.first_round.cycles);
     return busy_share *
            std::min(blocks * largest, std::sqrt(2 * std::log(solution_.waves.active_sms) * blocks * variance));
+  }
+
+  /// Schedulers favour their oldest warps, so on a busy SM the last ones end with too few others to hide their latency.
+  [[nodiscard]] double drain_cycles() const {
+    const double round = solution_.first_round.cycles;
+    const double busy_share = solution_.waves.blocks_per_sm * sm_busy_cycles(solution_.mean.cycles) / round;
+    const double hidden_cycles = std::clamp(round - solution_.mean.alone.cycles(solution_.first_round.queueing), 0.0,
+                                            solution_.mean.latency_cycles);
+    return shape::drain_share * std::min(1.0, busy_share) * hidden_cycles;
   }
 
   /// A long block that starts late ends after all the others.

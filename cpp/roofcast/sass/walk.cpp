@@ -4,6 +4,7 @@
 
 #include "roofcast/base/format.hpp"
 #include "roofcast/sass/grid/emit.hpp"
+#include "roofcast/sass/grid/locality.hpp"
 #include "roofcast/sass/grid/survey.hpp"
 #include "roofcast/sass/run/clusters.hpp"
 
@@ -68,7 +69,7 @@ void add_classes(Probes& probes, Workload& workload) {
       const bool at_an_end = index[0] == 0 || index[0] == probes.grid[0] - 1 || position < 0.05 || position > 0.95;
       if (&other != &probe && other.size == probe.size && !at_an_end) peers.push_back(&other);
     }
-    BlockClass& block = emitter.add_class(probe, motions, peers);
+    BlockClass& block = emitter.add_class(probe, motions, measure_locality(probes, probe, motions), peers);
     block.blocks = cluster.weight;
     block.launch_position = 0;
     for (const std::size_t member : cluster.members) {
@@ -84,7 +85,7 @@ void add_every_block(Probes& probes, Workload& workload) {
   for (i64 i = 0; i < grid.count(); ++i) probes.at({i % grid.x, i / grid.x % grid.y, i / grid.x / grid.y});
   Emitter emitter(probes.world, workload);
   for (const auto& [index, probe] : probes.all())
-    emitter.add_class(probe, {}, {}).launch_position = probes.position_of(index);
+    emitter.add_class(probe, {}, {}, {}).launch_position = probes.position_of(index);
 }
 
 }  // namespace

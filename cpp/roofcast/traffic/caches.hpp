@@ -21,13 +21,16 @@ struct Caches {
   double block_warps = 1;
   double merging_sms = 1;
 
+  [[nodiscard]] double waves() const { return grid_blocks / wave_blocks; }
+
   /// The chance that data is still there after `distance_bytes` of other data have been touched.
   [[nodiscard]] double l1_hit_rate(double distance_bytes) const {
     return 1 /
            (1 + std::pow(distance_bytes / std::max(shape::l1_edge_position * l1_bytes, 1.0), shape::l1_edge_exponent));
   }
   [[nodiscard]] double l2_hit_rate(double distance_bytes) const {
-    return 1 / (1 + std::pow(distance_bytes / (shape::l2_edge_position * l2_bytes), shape::l2_edge_exponent));
+    const double fill = distance_bytes / (shape::l2_edge_position * l2_bytes);
+    return 1 / (1 + std::pow(fill, fill < 1 ? shape::l2_edge_exponent_below : shape::l2_edge_exponent));
   }
 
   /// A line lies in its home partition, and in each other one from which one of its readers comes.

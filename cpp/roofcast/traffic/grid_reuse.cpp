@@ -53,6 +53,7 @@ double share_new_to_sm(double own, double all, double blocks) {
 std::vector<GridReuse> grid_reuse(const Streams& streams, const Caches& caches, double class_share,
                                   double other_l2_bytes) {
   const std::vector<Stream>& all = streams.all();
+  if (all.empty()) return {};
   const std::vector<double> spans = block_spans(streams, caches);
   std::vector<std::vector<Coverage>> covered;
   covered.reserve(spans.size());
@@ -73,7 +74,7 @@ std::vector<GridReuse> grid_reuse(const Streams& streams, const Caches& caches, 
   };
 
   std::vector<GridReuse> reuse(all.size());
-  const double waves = caches.grid_blocks / caches.wave_blocks;
+  const double waves = caches.waves();
   for (std::size_t span = 0; span + 1 < spans.size(); ++span) {
     // Resident blocks that run in step share data at once; only their drift puts other data between two uses.
     const double drift = spans[span] < caches.wave_blocks ? (waves - 1) / (waves - 1 + shape::drift_waves) : 1;

@@ -1,11 +1,15 @@
 #pragma once
 
-#include "roofcast/traffic/traffic.hpp"
+#include "roofcast/traffic/grid_reuse.hpp"
+#include "roofcast/traffic/pools.hpp"
 
 namespace roofcast {
 
-/// Fills in the transfers of the accesses that no stride describes: gathers, scatters and local memory. Each is taken
-/// to fall at random in its region. Returns the bytes that they keep in L2.
-double add_scattered_transfers(BlockTraffic& traffic, const Workload& workload, const Caches& caches);
+/// What the pools keep in L2 while a wave runs.
+double scattered_l2_bytes(const std::vector<Pool>& pools, const Caches& caches);
+
+/// Fills in the transfers of the pools' accesses. They compete for the caches with each other and with the streams.
+void add_scattered_transfers(BlockTraffic& traffic, const std::vector<Pool>& pools, const Streams& streams,
+                             const std::vector<GridReuse>& grid, const Caches& caches);
 
 }  // namespace roofcast

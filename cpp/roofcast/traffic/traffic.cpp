@@ -30,6 +30,12 @@ bool also_loaded(const Stream& stream, const Streams& streams) {
   });
 }
 
+/// A dense request that starts within a line takes one line more than its bytes need.
+double split_line_share(const AccessCost& cost) {
+  const double extra_lines = (cost.lines - cost.ideal_wavefronts) / cost.requests;
+  return std::clamp(std::min(extra_lines, 2 - extra_lines), 0.0, 1.0);
+}
+
 SegmentFlow flow_of(const Segment& segment, const BlockTraffic& traffic, const Streams& streams, const GridReuse& grid,
                     const Caches& caches) {
   const Stream& stream = streams.all()[segment.stream];
@@ -51,6 +57,7 @@ SegmentFlow flow_of(const Segment& segment, const BlockTraffic& traffic, const S
                                  std::min(1.0, grid.wave.bursts / (grid.block.bursts * caches.wave_blocks));
   const double bursts = segment.covered.bursts * (executed * flow.dram_share + evicted_repeats);
   const double sectors = bursts * grid.launch.sectors / grid.launch.bursts;
+  flow.dram.l2_missed_sectors = sectors;
   if (stream.direction != Direction::store) {
     flow.dram.dram_read_bursts = bursts;
     flow.dram.dram_read_bytes = bursts * caches.burst_bytes;
@@ -90,6 +97,7 @@ void distribute(const Segment& segment, const SegmentFlow& flow, const Streams& 
       transfer.merged_sectors =
           transfer.l2_sectors * std::max(0.0, 1 - grid.merged_share / (bypasses ? 1 : grid.l2_share));
     }
+    transfer.l2_missed_sectors = share * flow.dram.l2_missed_sectors;
     transfer.dram_read_bytes = share * flow.dram.dram_read_bytes;
     transfer.dram_write_bytes = share * flow.dram.dram_write_bytes;
     transfer.dram_read_bursts = share * flow.dram.dram_read_bursts;
@@ -99,6 +107,8 @@ void distribute(const Segment& segment, const SegmentFlow& flow, const Streams& 
     transfer.l2_miss_chance =
         std::min(transfer.l1_miss_chance,
                  share * distinct * (segment.l2.first_touch * grid.waiting_share + segment.l2.evicted) / own_sectors);
+    if (access.direction == Direction::store && also_loaded(streams.all()[segment.stream], streams))
+      transfer.split_line_share = split_line_share(traffic.costs[operation.access]);
     transfer.launch_lines = grid.launch.lines;
     transfer.launch_sectors = grid.launch.sectors;
   }
@@ -130,10 +140,11 @@ std::vector<BlockTraffic> traffic_of(const Workload& workload, const Caches& cac
     BlockTraffic& traffic = classes.emplace_back(
         BlockTraffic{&block, iterations_of(block), access_costs(block), std::vector<Transfer>(block.accesses.size())});
     traffic.constant_bytes = constant_span_bytes(block);
-    const double scattered_l2_bytes = add_scattered_transfers(traffic, workload, caches);
+    const std::vector<Pool> pools = pools_of(traffic, workload, caches);
     const Streams streams(block, workload.buffers, caches.burst_bytes);
-    if (streams.all().empty()) continue;
-    const auto grid = grid_reuse(streams, caches, block.blocks / caches.grid_blocks, scattered_l2_bytes);
+    const auto grid = grid_reuse(streams, caches, block.blocks / caches.grid_blocks, scattered_l2_bytes(pools, caches));
+    add_scattered_transfers(traffic, pools, streams, grid, caches);
+    if (grid.empty()) continue;
     for (const Segment& segment : block_reuse(block, traffic.costs, streams, grid, caches)) {
       if (segment.requested_sectors <= 0) continue;
       const GridReuse& own = grid[segment.stream];

@@ -20,6 +20,8 @@ struct Transfer {
   double l2_miss_chance = 0;
   double launch_lines = 0;  ///< the distinct lines over which the launch spreads such accesses
   double launch_sectors = 0;
+  double l2_missed_sectors = 0;
+  double split_line_share = 0;  ///< of the warps that store in place, those that share a line with another warp
 };
 
 /// A class of blocks with its memory traffic. The vectors of costs and transfers follow BlockClass::accesses.

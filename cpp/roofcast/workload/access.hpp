@@ -51,6 +51,19 @@ struct Placement {
   std::int64_t base_bytes = 0;
 };
 
+/// A share of an access's sectors that were touched before, with the bytes of the lines touched since.
+struct Revisit {
+  double share = 0;
+  double distance_bytes = 0;
+};
+
+/// How a scattered access differs from independent, uniform draws. By default it does not.
+struct Locality {
+  std::vector<Revisit> in_block;  ///< the distance is that of the block alone
+  Revisit popular;                ///< of the other sectors, those that blocks all over the grid touch
+  double lines_per_sector = 1;    ///< among the sectors that are new to the block
+};
+
 /// Where a memory operation goes.
 struct Access {
   Space space = Space::global;
@@ -79,6 +92,7 @@ struct Access {
   /// starts at scatter_start_bytes and itself moves by the strides and steps above. 0 for a regular access.
   std::int64_t scatter_bytes = 0;
   std::int64_t scatter_start_bytes = 0;
+  Locality locality;
 };
 
 }  // namespace roofcast

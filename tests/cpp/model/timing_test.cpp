@@ -72,6 +72,27 @@ TEST(Timing, ADependentChainNeedsFourWarpsOrFourChainsPerScheduler) {
   EXPECT_NEAR(computing(h100_sms, 512, 1).on().seconds / hidden, 4, 0.5);
 }
 
+TEST(Timing, AWarpGoesOnWhileASlowPipeWorks) {
+  const auto seconds = [](Pipe pipe) {
+    HandBuilt kernel(1, 32);
+    kernel.loop(100'000, [&] { kernel.add({.pipe = pipe}).add({.pipe = Pipe::fp32, .count = 15}); });
+    return kernel.on().seconds;
+  };
+  EXPECT_NEAR(seconds(Pipe::special) / seconds(Pipe::fp32), 1, 0.05);
+}
+
+// On an H100, three such updates take 312 µs when aligned, and 494 µs when they start 32 bytes into a line.
+TEST(Timing, UpdatesInPlaceWaitForEachOtherWhereWarpsShareLines) {
+  const auto seconds = [](std::int64_t start_bytes) {
+    HandBuilt kernel(131072, 256);
+    for (int buffer = 0; buffer < 3; ++buffer)
+      kernel.streamed(Direction::load, buffer).streamed(Direction::store, buffer);
+    for (Access& access : kernel.program().accesses) access.first.base_bytes = start_bytes;
+    return kernel.on().seconds;
+  };
+  EXPECT_NEAR(seconds(32) / seconds(0), 494.0 / 312, 0.15);
+}
+
 TEST(Timing, AFifthWarpDoublesTheBusiestSchedulersWork) {
   EXPECT_NEAR(computing(h100_sms, 160).on().seconds / computing(h100_sms, 128).on().seconds, 2, 0.1);
 }

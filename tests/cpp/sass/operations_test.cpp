@@ -40,6 +40,11 @@ TEST(Operations, CarryTheScheduleAndTheRegisterReads) {
   EXPECT_EQ(operations[1].register_reads, (std::array<std::uint8_t, 2>{1, 0}));
 }
 
+TEST(Operations, ADoubleIsReadFromBothBanks) {
+  const Operation product = run_written(written("DFMA R0, R2, UR4, R6; EXIT")).classes.at(0).operations.at(0);
+  EXPECT_EQ(product.register_reads, (std::array<std::uint8_t, 2>{2, 2}));
+}
+
 TEST(Operations, ADivergentWarpIssuesBothPaths) {
   const auto code = written(
       "S2R R0, SR_TID.X; ISETP.GE.AND P0, PT, R0, 0x8, PT; @P0 BRA `(.L_1); DADD R2, R2, R2; BRA `(.L_2); .L_1:; "

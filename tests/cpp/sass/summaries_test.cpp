@@ -79,6 +79,39 @@ TEST_F(Summaries, AGatherScattersOverTheRangeOfItsIndices) {
   EXPECT_TRUE(assumes(shape("split_index", {2400}, {32}, 24, {}, "i32[76800]"), "random integers below 100"));
 }
 
+TEST_F(Summaries, AnInnerSumThatEndsTheOuterLoopIsWorkedOut) { expect_like_oracle("newton", {2}, {128}, 400, 0.03); }
+
+TEST_F(Summaries, GathersThatStayNearTheirThreadMoveWithTheBlock) {
+  const Access load =
+      shape("gather_nearby", {3000}, {256}, 0, {}, "i32[768000]:random(4096)").classes.at(0).accesses.at(1);
+  EXPECT_NEAR(static_cast<double>(load.scatter_bytes), 4 * 4096, 2048);
+  EXPECT_NEAR(static_cast<double>(load.block_steps.at(0).stride_bytes), 1024, 16);
+}
+
+TEST_F(Summaries, LocalityIsWhatAGatherTouchesAgainBeyondChance) {
+  const auto accesses = [](const std::string& name, const std::string& range, int n = 0) {
+    return shape(name, {3000}, {256}, n, {}, "i32[768000]:random(" + range + ")").classes.at(0).accesses;
+  };
+  const auto revisited = [](const Access& access) {
+    double share = 0;
+    for (const Revisit& revisit : access.locality.in_block) share += revisit.share;
+    return share;
+  };
+  for (const char* range : {"4096", "1000000"}) {
+    const Access uniform = accesses("gather", range).at(1);
+    EXPECT_LT(revisited(uniform), 0.05) << range;
+    EXPECT_GT(uniform.locality.lines_per_sector, 0.85) << range;
+  }
+  const std::vector<Access> fields = accesses("gather_fields", "250000");
+  EXPECT_LT(revisited(fields.at(1)), 0.05);
+  EXPECT_NEAR(revisited(fields.at(2)), 1, 1e-6);
+  EXPECT_EQ(fields.at(2).locality.in_block.at(0).distance_bytes, 0);
+
+  const Access node = accesses("descend_tree", "1000000", 19).at(1);
+  EXPECT_GT(revisited(node), 0.15);
+  EXPECT_GT(node.locality.popular.share, 0.15);
+}
+
 TEST_F(Summaries, WaitsEndAndEndlessLoopsAreCutOff) {
   const Workload lock = shape("lock", {1}, {64}, 0);
   EXPECT_TRUE(assumes(lock, "the wait is taken to end at once"));

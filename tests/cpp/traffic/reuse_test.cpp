@@ -105,6 +105,30 @@ TEST(Reuse, AGatherIsServedByTheLevelThatHoldsItsTable) {
   EXPECT_LT(gather(1 << 30).l2_hit_rate, 0.1);
 }
 
+HandBuilt& add_gather(HandBuilt& kernel, int buffer, std::int64_t table_bytes, Locality locality = {}) {
+  return kernel.access({.buffer = buffer, .scatter_bytes = table_bytes, .locality = std::move(locality)},
+                       [=](int thread) { return thread * 1'000'003 % (table_bytes / 4) * 4; });
+}
+
+TEST(Reuse, ASmallTableKeepsItsPlaceBesideALargeOne) {
+  HandBuilt kernel(65536, 256);
+  const Prediction both = add_gather(add_gather(kernel, 0, 2 << 20), 1, 1 << 30).use_loads().on();
+  EXPECT_GT(both.accesses[0].l2_hit_rate, 0.95);
+  EXPECT_LT(both.accesses[1].l2_hit_rate, 0.1);
+}
+
+TEST(Reuse, AGatherFindsWhatItRevisitsInTheCacheThatSpansTheDistance) {
+  const auto hits = [](const Locality& locality) {
+    HandBuilt kernel(65536, 256);
+    return add_gather(kernel, 0, 1 << 30, locality).use_loads().on().accesses[0];
+  };
+  EXPECT_NEAR(hits({.in_block = {{0.75, 0}}}).l1_hit_rate, 0.75, 0.01);
+  EXPECT_LT(hits({.in_block = {{0.75, 1 << 20}}}).l1_hit_rate, 0.01);
+  EXPECT_NEAR(hits({.popular = {0.5, 16 << 10}}).l1_hit_rate, 0.5, 0.01);
+  EXPECT_LT(hits({.popular = {0.5, 4 << 20}}).l1_hit_rate, 0.01);
+  EXPECT_NEAR(hits({.popular = {0.5, 4 << 20}}).l2_hit_rate, 0.5, 0.02);
+}
+
 TEST(Reuse, LocalMemoryCoalescesWhenLanesAgreeAndOverflowsWithItsFrame) {
   const auto private_array = [](std::int64_t frame_bytes, int skew) {
     HandBuilt kernel(4096, 256);

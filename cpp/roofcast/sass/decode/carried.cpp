@@ -22,6 +22,18 @@ SlotSet written_in(const DecodedKernel& kernel, const Function& function, int be
   return written;
 }
 
+SlotSet live_after(const DecodedKernel& kernel, const Function& function, const CodeLoop& loop) {
+  SlotSet live;
+  const auto add = [&](int node) {
+    if (node >= loop.end) live |= kernel.stretches[function.nodes[node].stretch].live;
+  };
+  for (int node = loop.begin; node < loop.end; ++node) {
+    add(function.nodes[node].next);
+    for (const int target : function.nodes[node].targets) add(target);
+  }
+  return live;
+}
+
 /// Which carried register a value is the sum of, and whose overflow has gone into it.
 struct Lineage {
   Slot root = no_slot;
@@ -66,8 +78,9 @@ void find_carried(DecodedKernel& kernel) {
       if (std::any_of(function.nodes.begin() + loop.begin, function.nodes.begin() + loop.end, calls))
         carried |= written_by_callees;
       carried &= kernel.stretches[function.nodes[loop.begin].stretch].live;
+      const SlotSet used_later = live_after(kernel, function, loop);
       for (Slot slot = 0; slot < kernel.variable_count; ++slot) {
-        if (carried[slot]) loop.carried.push_back({slot});
+        if (carried[slot]) loop.carried.push_back({slot, no_slot, used_later[slot]});
       }
       const std::vector<Lineage> lineage = trace_lineage(kernel, function, loop);
       for (Carried& each : loop.carried) {

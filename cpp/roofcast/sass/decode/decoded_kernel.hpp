@@ -52,6 +52,7 @@ struct Node {
 struct Carried {
   Slot slot = no_slot;
   Slot low_word = no_slot;
+  bool outlives = false;  ///< addresses or branches after the loop depend on it
 };
 
 /// Nodes [begin, end).

@@ -19,7 +19,7 @@ void read_schedule(std::uint64_t high_word, Operation& operation) {
 }
 
 void RegisterBanks::count_reads(const Statement& statement, Operation& operation) {
-  if (operation.pipe > Pipe::fp16) return;
+  if (operation.pipe > Pipe::fp64) return;
   std::size_t position = 0;
   for (std::size_t i = 1; i < statement.operands.size() && position < cached_.size(); ++i) {
     const Operand& operand = statement.operands[i];
@@ -27,7 +27,10 @@ void RegisterBanks::count_reads(const Statement& statement, Operation& operation
     const int bank = operand.named.index % 2;
     int& cached = cached_.at(position++).at(bank);
     if (!operand.is(Operand::Kind::value_register) || operand.named.uniform || operand.named.zero()) continue;
-    if (cached != operand.named.index + 1) ++operation.register_reads.at(bank);
+    if (cached != operand.named.index + 1) {
+      ++operation.register_reads.at(bank);
+      if (operation.pipe == Pipe::fp64) ++operation.register_reads.at(1 - bank);
+    }
     cached = operand.has("reuse") ? operand.named.index + 1 : 0;
   }
 }

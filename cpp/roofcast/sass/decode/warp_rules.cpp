@@ -116,6 +116,7 @@ void vote(Lowering& to) {
 }
 
 void match(Lowering& to) {
+  to.instruction().operation.passes = 2;
   const auto all_alike = to.take_predicates();
   const Operand &destination = to.take(), &source = to.take();
   const Pair result = exchange(to, curved, matched, to.bits(source), to.has("U64") ? to.bits(source, 1) : to.number(0));
@@ -124,6 +125,7 @@ void match(Lowering& to) {
 }
 
 void reduce(Lowering& to) {
+  to.instruction().operation.passes = 2;
   const Operand& destination = to.take();
   const Slot mode = to.number(to.statement().choice({"SUM", "MIN", "MAX", "OR", "XOR"}, 5));
   const Slot bias = to.number(to.has("S32") || to.has("F32") ? 0x80000000 : 0);

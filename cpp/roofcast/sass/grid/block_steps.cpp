@@ -166,7 +166,8 @@ class Line {
     const bool agrees = local && !motion.jumbled &&
                         4 * std::abs(*local - motion.stride_bytes) < std::abs(motion.stride_bytes) &&
                         (anchor_.first_touches[form]->origin & origin::any_source) == 0;
-    return {{{length_, agrees ? *local : motion.stride_bytes}}, motion.scatter};
+    return {{{length_, agrees ? *local : motion.stride_bytes}},
+            motion.jumbled ? extent_of(*anchor_.first_touches[form], probes_.world.patterns) : motion.scatter};
   }
 
   Probes& probes_;

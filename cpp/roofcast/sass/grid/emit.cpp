@@ -8,6 +8,7 @@ namespace roofcast::sass {
 struct Emitter::Cursor {
   const Probe& probe;
   const std::vector<GridMotion>& motions;
+  const std::vector<Locality>& localities;
   const std::vector<const Probe*>& peers;
   BlockClass& block;
   std::vector<int> patterns;  ///< the class's index for each of the walk's
@@ -62,10 +63,10 @@ Placement Emitter::own(const Placement& placement, Cursor& cursor) const {
 }
 
 BlockClass& Emitter::add_class(const Probe& probe, const std::vector<GridMotion>& motions,
-                               const std::vector<const Probe*>& peers) {
+                               const std::vector<Locality>& localities, const std::vector<const Probe*>& peers) {
   BlockClass& block = workload_.classes.emplace_back();
   block.accesses.reserve(probe.trace.touches.size());
-  Cursor cursor{probe, motions, peers, block, std::vector<int>(world_.patterns.size(), -1)};
+  Cursor cursor{probe, motions, localities, peers, block, std::vector<int>(world_.patterns.size(), -1)};
   std::vector<std::pair<std::size_t, double>> open;  // loops, with their executions in all
   while (cursor.event < probe.trace.events.size()) {
     const Event& event = probe.trace.events[cursor.event++];
@@ -129,6 +130,7 @@ void Emitter::add_access(Operation operation, const Touch& touch, Cursor& cursor
   }
   access.scatter_bytes = scatter.bytes();
   access.scatter_start_bytes = scatter.bytes() > 0 ? scatter.begin : 0;
+  if (scatter.bytes() > 0 && !cursor.localities.empty()) access.locality = cursor.localities[touch.form];
   if (touch.buffer >= 0) {
     const BoundBuffer& buffer = world_.memory.buffers()[touch.buffer];
     access.filtered = access.filtered && buffer.filtered;

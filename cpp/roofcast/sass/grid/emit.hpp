@@ -12,9 +12,10 @@ class Emitter {
  public:
   Emitter(const World& world, Workload& workload);
 
-  /// `motions` is by form, or empty. `peers` are other blocks of the class, whose lanes may lie differently.
+  /// `motions` and `localities` are by form, or empty. `peers` are other blocks of the class, whose lanes may lie
+  /// differently.
   BlockClass& add_class(const Probe& probe, const std::vector<GridMotion>& motions,
-                        const std::vector<const Probe*>& peers);
+                        const std::vector<Locality>& localities, const std::vector<const Probe*>& peers);
 
  private:
   struct Cursor;

@@ -111,6 +111,7 @@ class Call {
     const std::size_t event = machine_.trace.events.size();
     const float lanes = static_cast<float>(mask.count()) / static_cast<float>(std::popcount(mask.warps));
     machine_.trace.events.push_back({Event::Kind::stretch, false, node.stretch, mask.warps, lanes});
+    ++machine_.trace.stretch_runs;
     machine_.world.effort += stretch_effort;
     const SlotSet kept = kept_for_others();
     const Mask* passed = &mask;

@@ -12,6 +12,7 @@ namespace roofcast::sass {
 namespace {
 
 constexpr Effort sampling_effort = 700 * microsecond;  // for an outermost loop; a third of that one level down
+constexpr Effort finishing_effort = 2 * millisecond;   // for an inner loop whose result is needed
 constexpr Effort open_ended_effort = 6 * millisecond;  // for a loop whose end only running it can tell
 constexpr Effort hurried_effort = 12 * millisecond;    // in one block, after which samples are the fewest possible
 constexpr Effort exhausting_effort = 60 * millisecond;
@@ -74,6 +75,12 @@ class LoopWalk {
   [[nodiscard]] bool hurried() const { return world_.effort - machine_.effort_at_start > hurried_effort; }
   [[nodiscard]] double allowance() const {
     return hurried() ? 0 : static_cast<double>(sampling_effort) / (1 + 2 * depth_ * depth_);
+  }
+
+  /// An inner loop's sum may decide when the outer one ends, as in Newton's method.
+  [[nodiscard]] bool worth_finishing(i64 remaining) const {
+    return depth_ > 0 && !hurried() && progression_.has_irregular_result() &&
+           static_cast<double>(spent()) + static_cast<double>(remaining) * iteration_effort() <= finishing_effort;
   }
 
   void iterate(bool leave) {
@@ -173,6 +180,7 @@ class LoopWalk {
     }
     if (!falls_through(body_.closing())) --count;  // the last iteration leaves midway, so run a whole one before it
     if (count < 1) return streak_ < 4;
+    if (worth_finishing(count)) return true;
     const bool needs_samples = streak_ < address_samples || count <= address_samples;
     if (curves(later.addressing) && needs_samples && static_cast<double>(spent()) < 2 * allowance()) return true;
 
@@ -235,7 +243,9 @@ class LoopWalk {
     }
     const i64 calm = (exits & origin::any_source) != 0 ? calm_iterations_on_data : calm_iterations;
     if (open_ended && !by_looks && !overdue && quiet <= std::max(calm, last_exit_)) return;
-    if (static_cast<double>(remaining) * iteration_effort() <= allowance() || remaining <= 4) return;
+    if (static_cast<double>(remaining) * iteration_effort() <= allowance() || remaining <= 4 ||
+        worth_finishing(remaining))
+      return;
     if (by_looks) {
       progression_.find_steps(mask, true);
       deadline_ = index_ + remaining + 2;  // the counter may lie in memory, where skipping does not move it

@@ -12,6 +12,8 @@ constexpr Effort address_effort = 1;      // per thread
 constexpr Effort word_effort = 16;        // per thread that loads or stores a value
 constexpr Effort new_pattern_effort = 8;  // per thread; it also bounds the memory that patterns take
 
+constexpr std::size_t max_kept_executions = 2048;
+
 /// Brings any address, however wild, within a region, so that differences of offsets cannot overflow.
 i64 within_region(u64 offset) { return static_cast<i64>(offset << (64 - region_bits)) >> (64 - region_bits); }
 
@@ -137,7 +139,11 @@ void Machine::touch(const Effect& effect, const Mask& mask) {
   touch.threads = static_cast<float>(world.patterns[touch.first.pattern].threads);
   if (target.space == Space::texture)
     touch.width_bytes = std::max(world.memory.buffers()[target.buffer].buffer.texel_bytes, 4);
-  if (form.access.bulk) size_bulk_copy(effect, active, touch);
+  if (form.access.bulk) {
+    size_bulk_copy(effect, active, touch);
+  } else if (touch.cached() && trace.executions.size() < max_kept_executions) {
+    trace.executions.push_back({effect.form, touch.buffer, touch.first, trace.stretch_runs});
+  }
   world.effort += 200;
 }
 

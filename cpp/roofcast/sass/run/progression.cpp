@@ -69,6 +69,11 @@ bool Progression::find_steps(const Mask& mask, bool by_looks) {
   return as_expected;
 }
 
+bool Progression::has_irregular_result() const {
+  return std::any_of(courses_.begin(), courses_.end(),
+                     [](const Course& course) { return course.where.outlives && !course.even; });
+}
+
 void Progression::advance(const Mask& mask, const std::vector<i64>& iterations) {
   std::vector<Value> moved;
   moved.reserve(courses_.size());

@@ -20,6 +20,8 @@ class Progression {
   /// that nonlinear operations produce. Returns false if a register that seemed linear is not: it then counts as
   /// irregular, and what depends on it shows that after one more iteration.
   bool find_steps(const Mask& mask, bool by_looks);
+  /// Whether one of the others is used after the loop, which a skip would leave with a wrong value.
+  [[nodiscard]] bool has_irregular_result() const;
   /// Moves those registers on by a number of iterations for each thread. The others keep their values.
   void advance(const Mask& mask, const std::vector<i64>& iterations);
 

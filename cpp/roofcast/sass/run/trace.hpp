@@ -44,10 +44,20 @@ struct Touch {
   [[nodiscard]] bool cached() const { return space == Space::global || space == Space::texture; }
 };
 
+/// One execution of a global or texture access, as it ran.
+struct Execution {
+  i32 form = 0;
+  int buffer = -1;
+  Placement placement{};
+  i64 stretch_run = 0;  ///< equal for those in one run of a stretch
+};
+
 /// What a block did. Every memory instruction of every stretch has its touches, in order.
 struct Trace {
   std::vector<Event> events;
   std::vector<Touch> touches;
+  std::vector<Execution> executions;  ///< the first ones, which summaries of loops leave as they are
+  i64 stretch_runs = 0;
 
   struct Position {
     std::size_t event = 0;

@@ -99,3 +99,31 @@ KERNEL(endless) {
   while (index[slot] != -1) slot = (slot * 5 + 1) % n;
   out[slot] = 1;
 }
+
+KERNEL(gather) { out[THREAD] = in[index[THREAD]]; }
+
+KERNEL(gather_fields) {
+  const float* record = in + 4 * index[THREAD];
+  out[THREAD] = record[0] + record[1] + record[2] + record[3];
+}
+
+KERNEL(gather_nearby) { out[THREAD] = in[THREAD + index[THREAD]]; }
+
+KERNEL(descend_tree) {
+  int node = 1;
+#pragma unroll 1
+  for (int level = 0; level < n; ++level) node = 2 * node + (in[node] > 0) * (index[THREAD] >> level & 1);
+  out[THREAD] = node;
+}
+
+KERNEL(newton) {
+  float x = in[THREAD], excess = 1;
+  for (int step = 0; step < 40 && fabsf(excess) > 1e-3f; ++step) {
+    float sum = 0;
+#pragma unroll 1
+    for (int k = 0; k < n; ++k) sum += x * x;
+    excess = sum / n - 2;
+    x -= excess / (2 * x);
+  }
+  out[THREAD] = x;
+}

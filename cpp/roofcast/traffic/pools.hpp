@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "roofcast/traffic/traffic.hpp"
+
+namespace roofcast {
+
+/// An access that no stride describes. What its locality does not find in a cache falls at random in its region.
+struct Draw {
+  int operation = 0;
+  double l1_share = 1;  ///< of its sectors, those that fall at random for L1
+  double l2_share = 1;
+};
+
+/// The gathers and scatters on one buffer, or all accesses to local memory.
+struct Pool {
+  int buffer = -1;
+  bool local = false;
+  std::vector<Draw> draws;
+  double l1_sectors = 0;  ///< that one block draws at random
+  double l2_sectors = 0;
+  double sectors_per_line = 1;  ///< among those
+  double sm_bytes = 0;          ///< the region that an SM's blocks draw from at one time
+  double wave_bytes = 0;
+  double sm_life_bytes = 0;  ///< the region that they draw from in the whole launch
+  double launch_bytes = 0;
+};
+
+std::vector<Pool> pools_of(const BlockTraffic& traffic, const Workload& workload, const Caches& caches);
+
+}  // namespace roofcast
