@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 import roofcast as rc
 
 from .batch import Row
@@ -15,11 +17,19 @@ def _predict(name: str, card: rc.Device, grid: Any, block: int, *args: Any, **op
     return rc.predict(kernel_of("models/published/kernels/curves.cu", name), card, grid, block, args, **options)
 
 
+def _chain(lines: int) -> Any:
+    """One random cycle through all lines. Random links stand in where their loops are too long to be seen."""
+    if lines > 2**18:
+        return f"u32[{lines * 32}]:random({lines})"
+    order, chain = np.random.default_rng(0).permutation(lines), np.zeros(lines * 32, np.uint32)
+    chain[order * 32] = np.roll(order, -1)
+    return chain
+
+
 def chase_cycles(card: rc.Device, point: Row) -> float:
     lines = int(point["footprint_kib"] * KIB) // 128
     links = max(10**6, 20 * lines)
-    chain = f"u32[{lines * 32}]:random({lines})"
-    prediction = _predict("chase", card, 1, 1, chain, "u32[1]", links, clock_mhz=point.get("sm_clock_mhz"))
+    prediction = _predict("chase", card, 1, 1, _chain(lines), "u32[1]", links, clock_mhz=point.get("sm_clock_mhz"))
     return float(prediction.seconds * prediction.clock_mhz * 1e6 / links)
 
 

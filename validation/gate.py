@@ -9,7 +9,7 @@ from .sets import Case, cases_of, set_names
 
 RECORDED = ROOT / "validation/gate.json"
 BUILDS_PER_SET = {"reference": 32, "triton": 8}
-BUILDS_PER_BATCH = 12
+BUILDS_PER_BATCH = 9
 GUARDED = ("mean error", "share off", "worst family")
 RELATIVE_SLACK, ABSOLUTE_SLACK = 0.1, 0.005
 

@@ -11,9 +11,12 @@ namespace roofcast::shape {
 /// The reuse distance, in capacities, at which half of the accesses miss, and how sharp that edge is.
 inline constexpr double l1_edge_position = 1.1;
 inline constexpr double l1_edge_exponent = 5;
-inline constexpr double l2_edge_position = 1.04;
-inline constexpr double l2_edge_exponent = 12;
+inline constexpr double l2_edge_position = 1;
+inline constexpr double l2_edge_exponent = 11;
 inline constexpr double l2_edge_exponent_below = 40;  ///< its hash fills the sets evenly, so few overflow early
+
+/// The room that a line's copy in another partition of L2 takes. Losing it costs nothing while the line itself stays.
+inline constexpr double l2_copy_room = 0.87;
 
 /// What a line that comes from DRAM or goes there costs an L2 slice, in writes of that line by an SM.
 inline constexpr double l2_fill_writes = 0.25;

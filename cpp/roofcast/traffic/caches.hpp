@@ -35,7 +35,8 @@ struct Caches {
 
   /// A line lies in its home partition, and in each other one from which one of its readers comes.
   [[nodiscard]] double l2_copies(double readers) const {
-    return 1 + (l2_partitions - 1) * (1 - std::pow(1 - 1 / l2_partitions, std::max(1.0, readers)));
+    return 1 +
+           shape::l2_copy_room * (l2_partitions - 1) * (1 - std::pow(1 - 1 / l2_partitions, std::max(1.0, readers)));
   }
 };
 

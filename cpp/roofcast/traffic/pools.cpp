@@ -69,7 +69,7 @@ void count_draws(Pool& pool, const BlockTraffic& traffic) {
     pool.l2_sectors += sectors * draw.l2_share;
     lines += sectors * draw.l2_share * std::min(locality.lines_per_sector, cost.lines / cost.sectors);
   }
-  pool.sectors_per_line = std::min<double>(pool.l2_sectors / lines, line_bytes / sector_bytes);
+  pool.sectors_per_line = std::min(pool.l2_sectors / lines, double{line_bytes} / sector_bytes);
 }
 
 }  // namespace
