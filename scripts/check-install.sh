@@ -1,23 +1,31 @@
 #!/usr/bin/env bash
-# Builds a wheel from the sdist, and runs the main job from it: in a fresh environment outside the checkout, with
-# NVIDIA's tools from the [cuda] extra alone.
+# Installs the package and runs the main job with it: in a fresh environment outside the checkout, with NVIDIA's tools
+# from the [cuda] extra alone.
+#   check-install.sh wheel [PYTHON]   from a wheel that is built from the sdist
+#   check-install.sh git [PYTHON]     from the last commit, by a git URL
 set -euo pipefail
+checkout=$PWD
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
+unset PYTHONPATH
+"${2:-python}" -m venv "$work/env"
+pip=("$work/env/bin/pip" -q --disable-pip-version-check)
 
-python -m build --sdist --outdir "$work" . >/dev/null
-mkdir "$work/source"
-tar -xzf "$work"/roofcast-*.tar.gz -C "$work/source" --strip-components 1
-cd "$work/source"
-# With the same layout as build/release, ccache already holds the library.
-if command -v ccache >/dev/null; then export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR=$PWD; fi
-python -m build --wheel --outdir "$work" --config-setting build-dir=build/release . | tail -1
-
+if [[ $1 == git ]]; then
+  package="roofcast[cuda] @ git+file://$checkout"
+else
+  python -m build --sdist --outdir "$work" . >/dev/null
+  mkdir "$work/source"
+  tar -xzf "$work"/roofcast-*.tar.gz -C "$work/source" --strip-components 1
+  cd "$work/source"
+  # With the same layout as build/release, ccache already holds the library.
+  if command -v ccache >/dev/null; then export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR=$PWD; fi
+  "${pip[@]}" wheel --no-deps --wheel-dir "$work" --config-settings build-dir=build/release .
+  package="$(echo "$work"/roofcast-*.whl)[cuda]"
+fi
 cd "$work"
 rm -rf source
-unset PYTHONPATH
-python -m venv env
-env/bin/pip install -q --disable-pip-version-check "$(echo roofcast-*.whl)[cuda]"
+"${pip[@]}" install "$package"
 
 as_user() { env -i HOME="$work" PATH="$work/env/bin:/usr/bin:/bin" "$@"; }
 source=$(as_user python -c 'import roofcast; print(roofcast.example("softmax.cu"))')
@@ -33,4 +41,4 @@ assert 1e-4 < seconds < 1e-3, seconds
 assert rc.predict(rc.example("transpose.toml"), "a100").seconds > 0
 assert all((files("roofcast") / name).is_file() for name in ("py.typed", "_core.pyi", "models/devices/a100.toml"))
 PYTHON
-echo "The wheel works."
+echo "The package works from $1, on $(as_user python --version)."

@@ -1,0 +1,2 @@
+add_executable(decode_binary EXCLUDE_FROM_ALL decode_binary.cpp)
+target_link_libraries(decode_binary PRIVATE roofcast)
