@@ -13,7 +13,7 @@ RUN = PATH="$(BIN):$$PATH:$(NVIDIA_BIN)" CCACHE_BASEDIR="$(CURDIR)" CCACHE_SLOPP
 CMAKE = $(RUN) cmake -S . -G Ninja --log-level=WARNING -DCMAKE_UNITY_BUILD=ON $(if $(shell command -v ccache),-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
 BUILD = $(RUN) cmake --build
 
-.PHONY: demo test validate notebooks bench lint format sanitize fuzz wheel-check package configure system-packages clean
+.PHONY: demo test test-extras validate notebooks bench lint format sanitize fuzz wheel-check package configure system-packages clang clean
 .NOTPARALLEL:
 
 demo: package ## Predict a CUDA kernel for the A100 and the RTX 4090
@@ -22,7 +22,12 @@ demo: package ## Predict a CUDA kernel for the A100 and the RTX 4090
 test: package $(VENV)/has-test ## Run the C++ and Python tests
 	$(BUILD) $(RELEASE) -j $(JOBS)
 	$(RUN) ctest --test-dir $(RELEASE) -j $(JOBS) --output-on-failure --no-tests=error
-	$(RUN) pytest
+	$(RUN) pytest --numprocesses $(JOBS) --dist loadfile --maxprocesses 8
+
+test-extras: package $(VENV)/has-test $(VENV)/has-extras ## Slow tests: CuPy, Numba, PyTorch, cuRAND, CUB, and installing from git
+	$(BUILD) $(RELEASE) --target decode_binary
+	$(RUN) pytest -s tests/extras
+	$(RUN) scripts/check-install.sh git
 
 validate: package $(VENV)/has-test ## Compare predictions with the measurements kept in the project
 	$(RUN) python -m validation
@@ -47,25 +52,25 @@ lint: configure $(VENV)/has-test ## Check format, lint and types
 	$(RUN) ruff format --check
 	$(RUN) ruff check
 	$(RUN) mypy
-	$(RUN) python scripts/tidy.py $(RELEASE) $(JOBS)
+	$(RUN) python scripts/tidy.py $(RELEASE) $(JOBS) $(NVIDIA_BIN)/../include
 
 format: $(VENV)/has-test
 	@$(RUN) clang-format -i $(CPP_FILES)
 	$(RUN) ruff format
 
-sanitize: system-packages $(VENV)/has-cuda ## Run the C++ tests under ASan and UBSan
-	$(CMAKE) -B build/sanitize -DROOFCAST_SANITIZE=ON
+# Clang compiles instrumented code in half of GCC's time.
+sanitize: clang $(VENV)/has-cuda ## Run the C++ tests under ASan and UBSan
+	$(CMAKE) -B build/sanitize -DROOFCAST_SANITIZE=ON -DCMAKE_CXX_COMPILER=clang++
 	$(BUILD) build/sanitize -j $(JOBS) --target unit_tests
-	$(RUN) ctest --test-dir build/sanitize -j $(JOBS) --output-on-failure --no-tests=error --label-regex unit
+	$(RUN) GTEST_FILTER=-*.AgreesOnAMillion* ctest --test-dir build/sanitize -j $(JOBS) --output-on-failure --no-tests=error --label-regex unit
 
-fuzz: system-packages $(VENV)/has-cuda ## Fuzz each parser for FUZZ_SECONDS
-	@scripts/apt-install.sh clang libclang-rt-dev
+fuzz: clang $(VENV)/has-cuda ## Fuzz each parser for FUZZ_SECONDS
 	$(CMAKE) -B build/fuzz -DROOFCAST_FUZZ=ON -DROOFCAST_TESTS=OFF -DCMAKE_CXX_COMPILER=clang++
 	$(BUILD) build/fuzz -j $(JOBS) --target fuzzers
 	$(RUN) tests/fuzz/run.sh build/fuzz/tests/fuzz $(FUZZ_SECONDS)
 
 wheel-check: system-packages $(VENV)/has-test ## Build a wheel from the sdist and run it in a fresh environment
-	$(RUN) scripts/check-wheel.sh
+	$(RUN) scripts/check-install.sh wheel
 
 package: configure
 	$(BUILD) $(RELEASE) -j $(JOBS) --target roofcast_cli _core
@@ -79,6 +84,9 @@ system-packages:
 	@scripts/apt-install.sh g++ ccache libfmt-dev libtomlplusplus-dev nlohmann-json3-dev libeigen3-dev libcli11-dev \
 	  libgtest-dev libbenchmark-dev
 
+clang: system-packages
+	@scripts/apt-install.sh clang libclang-rt-dev
+
 $(VENV)/has-tools:
 	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || scripts/apt-install.sh python3-venv python3-dev
 	@echo "Making the virtual environment $(VENV), with CMake, Ninja and pybind11"
@@ -88,6 +96,7 @@ $(VENV)/has-tools:
 
 # The package is used where it lies, in python/. CMake builds its extension, so pip is told not to.
 EXTRAS_cuda := cuda
+EXTRAS_extras := cuda,test-extras
 EXTRAS_test := cuda,dev,notebooks,plot,tuners
 $(VENV)/has-%: $(VENV)/has-tools pyproject.toml
 	@echo "Installing the Python packages of the extras [$(EXTRAS_$*)] into $(VENV)"

@@ -20,6 +20,11 @@ foreach(target roofcast roofcast_views)
                         PRIVATE $<BUILD_INTERFACE:headers::tomlplusplus> $<BUILD_INTERFACE:headers::Eigen3>)
 endforeach()
 
+if(ROOFCAST_SANITIZE) # Elsewhere it would keep ccache from reusing objects, and GCC's would upset clang-tidy.
+  target_precompile_headers(roofcast PRIVATE <algorithm> <array> <cmath> <filesystem> <functional> <map> <memory>
+                            <optional> <set> <span> <string> <unordered_map> <vector>)
+endif()
+
 if(APPLE) # Elsewhere the C library holds iconv.
   target_link_libraries(roofcast PRIVATE iconv)
 endif()
