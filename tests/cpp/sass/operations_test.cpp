@@ -45,6 +45,10 @@ TEST(Operations, ADoubleIsReadFromBothBanks) {
   EXPECT_EQ(product.register_reads, (std::array<std::uint8_t, 2>{2, 2}));
 }
 
+TEST(Operations, AFenceIsNoSignOfClusters) {
+  EXPECT_FALSE(assumes(run_written(written("MEMBAR.SC.GPU; ERRBAR; CGAERRBAR; EXIT")), "clusters"));
+}
+
 TEST(Operations, ADivergentWarpIssuesBothPaths) {
   const auto code = written(
       "S2R R0, SR_TID.X; ISETP.GE.AND P0, PT, R0, 0x8, PT; @P0 BRA `(.L_1); DADD R2, R2, R2; BRA `(.L_2); .L_1:; "

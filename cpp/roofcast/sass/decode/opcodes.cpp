@@ -108,7 +108,7 @@ const std::initializer_list<OpcodeRow> opcode_rows{
     {"HGMMA IGMMA BGMMA QGMMA",      {Pipe::tensor, rules::group_multiply}},
     {"UTCHMMA UTCIMMA UTCQMMA UTCOMMA UTCCP UTCSHIFT UTCBAR STTM STT", {Pipe::control, rules::nothing, 0, tensor_memory_caveat}},
     {"UTCATOMSWS LDTM LDT",          {Pipe::control, rules::unknown_result, 0, tensor_memory_caveat}},
-    {"UCGABAR_ARV UCGABAR_WAIT CGAERRBAR STAS REDAS UGETNEXTWORKID", {Pipe::control, rules::nothing, 0, cluster_caveat}},
+    {"UCGABAR_ARV UCGABAR_WAIT STAS REDAS UGETNEXTWORKID", {Pipe::control, rules::nothing, 0, cluster_caveat}},
 
     {"BRA JMP",                      {Pipe::control, rules::branch}},
     {"BRX BRXU JMX JMXU",            {Pipe::control, rules::jump_table}},
@@ -119,7 +119,7 @@ const std::initializer_list<OpcodeRow> opcode_rows{
     {"B2R",                          {Pipe::special_register, rules::barrier_result}},
     {"BMOV USETMAXREG",              {Pipe::control, rules::unknown_result}},
     {"NOP BSSY BSYNC BREAK WARPSYNC ENDCOLLECTIVE YIELD NANOSLEEP NANOTRAP PMTRIG R2B SETCTAID SETLMEMBASE ERRBAR "
-     "FENCE CCTL CCTLL CCTLT UCCTL UTMACCTL UTMAPF UBLKPF ARRIVES WARPGROUPSET ACQBULK ACQSHMINIT PREEXIT USETSHMSZ "
+     "CGAERRBAR FENCE CCTL CCTLL CCTLT UCCTL UTMACCTL UTMAPF UBLKPF ARRIVES WARPGROUPSET ACQBULK ACQSHMINIT PREEXIT USETSHMSZ "
      "UMEMSETS UREDGR USTGR",        {Pipe::control, rules::nothing}},
 };
 // clang-format on
