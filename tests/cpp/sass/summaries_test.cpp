@@ -52,7 +52,8 @@ TEST_F(Summaries, UnequalBlocksAreWeightedAsInTheExhaustiveWalk) {
 }
 
 TEST_F(Summaries, ALoopOverMoreThan32BitsIsOneLoopWithItsStride) {
-  const Workload workload = shape("grid_stride", {4}, {256}, 1 << 17);
+  const std::string all = "f32[17179869184]";
+  const Workload workload = walked(compiled("shapes.cu", "grid_stride", 90), {4}, {256}, {"null", all, all, "131072"});
   const BlockClass& block = workload.classes.at(0);
   ASSERT_EQ(block.loops.size(), 1);
   EXPECT_EQ(block.loops[0].trips, 1 << 24);
@@ -110,6 +111,11 @@ TEST_F(Summaries, LocalityIsWhatAGatherTouchesAgainBeyondChance) {
   const Access node = accesses("descend_tree", "1000000", 19).at(1);
   EXPECT_GT(revisited(node), 0.15);
   EXPECT_GT(node.locality.popular.share, 0.15);
+}
+
+TEST_F(Summaries, ABufferThatIsTooSmallIsNamed) {
+  EXPECT_TRUE(assumes(shape("gather", {2000}, {256}, 0, {}, "i32[128000]:random(9)"), "past the end of 'arg0'"));
+  EXPECT_FALSE(assumes(shape("gather", {2000}, {256}, 0, {}, "i32[512000]:random(9)"), "past the end"));
 }
 
 TEST_F(Summaries, WaitsEndAndEndlessLoopsAreCutOff) {

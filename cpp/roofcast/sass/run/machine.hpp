@@ -74,6 +74,7 @@ class Machine {
   Placement place(const Effect& effect, const Target& target, const Mask& mask);
   [[nodiscard]] bool has_one_address(const Effect& effect) const;
   void touch(const Effect& effect, const Mask& mask);
+  void check_reach(const Touch& touch);
   void load(const Effect& effect, const Mask& mask);
   void store(const Effect& effect, const Mask& mask);
   void take_tickets(const Effect& effect, const Mask& mask);

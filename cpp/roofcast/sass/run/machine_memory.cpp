@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "roofcast/base/format.hpp"
+#include "roofcast/base/units.hpp"
 #include "roofcast/sass/decode/windows.hpp"
 #include "roofcast/sass/run/contents.hpp"
 #include "roofcast/sass/run/machine.hpp"
@@ -139,12 +141,27 @@ void Machine::touch(const Effect& effect, const Mask& mask) {
   touch.threads = static_cast<float>(world.patterns[touch.first.pattern].threads);
   if (target.space == Space::texture)
     touch.width_bytes = std::max(world.memory.buffers()[target.buffer].buffer.texel_bytes, 4);
+  if (target.space == Space::global && form.window == Window::generic) check_reach(touch);
   if (form.access.bulk) {
     size_bulk_copy(effect, active, touch);
   } else if (touch.cached() && trace.executions.size() < max_kept_executions) {
     trace.executions.push_back({effect.form, touch.buffer, touch.first, trace.stretch_runs});
   }
   world.effort += 200;
+}
+
+/// Only addresses that follow from the launch alone count: assumed data may lead anywhere.
+void Machine::check_reach(const Touch& touch) {
+  if (touch.buffer >= std::ssize(world.launch.buffers) ||
+      ((touch.origin | steering) & (origin::any_source | origin::stale)) != 0)
+    return;
+  const Buffer& buffer = world.memory.buffers()[touch.buffer].buffer;
+  if (buffer.bytes == 0 || touch.first.base_bytes + world.patterns[touch.first.pattern].highest < buffer.bytes) return;
+  if (!world.overrun_buffers.insert(touch.buffer).second) return;
+  world.assumptions.insert(
+      formatted("The kernel goes past the end of '{}', which has {}, so the time may be far too low; check the grid "
+                "and the buffer's size, which counts scalars.",
+                buffer.name, format_bytes(static_cast<double>(buffer.bytes))));
 }
 
 void Machine::load(const Effect& effect, const Mask& mask) {

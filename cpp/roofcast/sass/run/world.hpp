@@ -36,6 +36,7 @@ struct World {
   Patterns patterns;
   Effort effort = 0;
   std::set<std::string> assumptions;
+  std::set<int> overrun_buffers;
 
   /// As in "at line 12 of scan.cu", or by the address where there is no line information.
   [[nodiscard]] std::string place_of(const Instruction& instruction) const;
