@@ -12,7 +12,7 @@ unset PYTHONPATH
 pip=("$work/env/bin/pip" -q --disable-pip-version-check)
 
 if [[ $1 == git ]]; then
-  package="roofcast[cuda] @ git+file://$checkout"
+  package="roofcast[cuda] @ git+file://localhost$checkout" # Older pip wants the host.
 else
   python -m build --sdist --outdir "$work" . >/dev/null
   mkdir "$work/source"

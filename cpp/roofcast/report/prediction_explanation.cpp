@@ -2,17 +2,14 @@
 #include "roofcast/base/format.hpp"
 #include "roofcast/base/units.hpp"
 #include "roofcast/report/prediction_view.hpp"
+#include "roofcast/whatif/comparison.hpp"
 
 namespace roofcast {
 namespace {
 
+/// Bytes are decimal here, like the rates that they are divided by.
 std::string format_limit_term(const Quantity& term) {
-  if (term.unit == "s") return format_seconds(term.value);
-  if (term.unit == "B" || term.unit == "B/s" || term.unit == "Hz" || term.unit.starts_with("FLOP")) {
-    return format_amount(term.value, term.unit);
-  }
-  if (term.value >= mega) return formatted("{} {}", format_amount(term.value, ""), term.unit);
-  return formatted("{} {}", format_number(term.value), term.unit);
+  return term.unit == "B" ? format_amount(term.value, term.unit) : format_term(term);
 }
 
 Table breakdown_table(const Prediction& prediction) {

@@ -98,7 +98,8 @@ const Limit* find_part(const Outcome& outcome, const std::string& name) {
 std::string format_term(const Quantity& term) {
   if (term.unit == "B") return format_bytes(term.value);
   if (term.unit == "s") return format_seconds(term.value);
-  if (term.unit == "B/s" || term.unit == "Hz") return format_amount(term.value, term.unit);
+  if (term.unit == "B/s" || term.unit == "Hz" || term.unit.starts_with("FLOP"))
+    return format_amount(term.value, term.unit);
   const std::string amount = term.value < mega ? format_number(term.value) : format_amount(term.value, "");
   return term.unit.empty() || lower_case(term.unit) == term.name ? amount : amount + ' ' + term.unit;
 }
