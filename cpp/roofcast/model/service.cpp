@@ -62,6 +62,9 @@ void add_arithmetic(Service& service, const Operation& operation, double instruc
                     std::max(latency.fp64, latency.special));
     case Pipe::shuffle:
       return run_on(Station::load_store, lanes.shuffle, latency.shuffle);
+    case Pipe::match:  // it goes through a warp's values as a constant load goes through its addresses
+      return run_on(Station::match, warp_size / device.sm.constant_address_cycles,
+                    latency.shuffle + (operation.passes - 1) * device.sm.constant_address_cycles);
     case Pipe::idle_memory:
       return service.add(Station::load_store, instructions * device.sm.shared_interval_cycles);
     case Pipe::tensor:

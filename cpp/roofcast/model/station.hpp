@@ -22,6 +22,7 @@ enum class Station : std::uint8_t {
   load_store,
   texture,
   constant,
+  match,
   sm_read,
   sm_write,
   // One for the card.

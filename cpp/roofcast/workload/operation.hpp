@@ -21,6 +21,7 @@ enum class Pipe : std::uint8_t {
   control,           ///< branches, barriers, waits and whatever else only takes an issue slot
   special_register,  ///< reads of thread and block indices
   shuffle,           ///< exchanges within a warp, which go through the load-store unit
+  match,             ///< comparisons and reductions across a warp
   idle_memory,       ///< a memory instruction with no active lane, which still passes through the load-store unit
   memory,            ///< has an Access, whose space says which unit serves it
 };
@@ -59,7 +60,7 @@ struct Operation {
   Token counted_token = no_token;  ///< waits until this token has at most `outstanding` unfinished
   std::uint8_t outstanding = 0;
 
-  std::uint8_t passes = 1;        ///< through its pipe: 2 for a multiplication with a 64-bit product
+  std::uint8_t passes = 1;        ///< through its pipe: 2 for a 64-bit product; for a match, the different values
   std::uint8_t stall_cycles = 1;  ///< the issue distance to the warp's next instruction that the compiler encoded
   std::array<std::uint8_t, 2> register_reads{};  ///< from even and odd registers, less those of the reuse cache
   std::uint32_t warp_mask = ~0U;   ///< the warps of the block that execute it; bits past the last warp are ignored

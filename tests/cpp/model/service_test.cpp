@@ -103,6 +103,13 @@ TEST(Service, ConstantLoadsSerialiseOverAddressesAndMissPastTheirCache) {
             1.5 * limit_seconds(repeating_access(constants, by_lane(0)), "latency"));
 }
 
+TEST(Service, AMatchTakesTwoCyclesForEachValueBesideTheLoadStoreUnit) {
+  HandBuilt kernel(132, 1024);
+  const Prediction prediction = kernel.loop(1000, [&] { kernel.add({.pipe = Pipe::match, .passes = 16}); }).on();
+  EXPECT_NEAR(limit_seconds(prediction, "match") * prediction.clock_mhz * 1e6, 1000 * 32 * 16 * 2, 1e4);
+  EXPECT_EQ(limit_seconds(prediction, "load_store"), 0);
+}
+
 TEST(Service, TexturesAreLimitedByTheirFetchRate) {
   const Prediction fetches = repeating_access({.space = Space::texture}, by_lane(4));
   EXPECT_EQ(fetches.bottleneck, "texture");

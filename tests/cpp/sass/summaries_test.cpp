@@ -82,6 +82,30 @@ TEST_F(Summaries, AGatherScattersOverTheRangeOfItsIndices) {
 
 TEST_F(Summaries, AnInnerSumThatEndsTheOuterLoopIsWorkedOut) { expect_like_oracle("newton", {2}, {128}, 400, 0.03); }
 
+TEST_F(Summaries, ASumThatSetsLaterWorkGrowsOverSkippedIterations) {
+  expect_like_oracle("growing_rows", {1}, {32}, 1500, 0.1);
+}
+
+TEST_F(Summaries, AFloatCounterRunsToItsLimit) {
+  const auto loads = [](int limit) { return counts_of(shape("march", {1}, {32}, limit)).accessing_lanes / 32; };
+  EXPECT_NEAR(loads(500'000), 4 * 500'000, 1000);
+}
+
+TEST_F(Summaries, DividingAZeroThatTheCodeMadeTakesTheSlowPath) {
+  const auto instructions = [](const std::string& name, int n) {
+    return counts_of(shape(name, {1}, {32}, n)).instructions;
+  };
+  EXPECT_EQ(instructions("divide", 2), instructions("divide", 0));
+  EXPECT_GT(instructions("divide_clamped", 2), instructions("divide_clamped", 0) + 15);
+}
+
+TEST_F(Summaries, AMatchTakesAPassForEachValue) {
+  for (const int values : {1, 5, 32}) {
+    const std::vector<Operation> operations = shape("match", {1}, {64}, values).classes.at(0).operations;
+    EXPECT_EQ(std::ranges::find(operations, Pipe::match, &Operation::pipe)->passes, values);
+  }
+}
+
 TEST_F(Summaries, GathersThatStayNearTheirThreadMoveWithTheBlock) {
   const Access load =
       shape("gather_nearby", {3000}, {256}, 0, {}, "i32[768000]:random(4096)").classes.at(0).accesses.at(1);

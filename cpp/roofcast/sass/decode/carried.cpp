@@ -61,6 +61,26 @@ std::vector<Lineage> trace_lineage(const DecodedKernel& kernel, const Function& 
   return lineage;
 }
 
+/// Whether a register's next value comes from itself by way of an integer addition.
+bool is_summed(const DecodedKernel& kernel, const Function& function, const CodeLoop& loop, Slot slot) {
+  SlotSet from_itself, added_to;
+  from_itself.set(slot);
+  for_each_effect(kernel, function, loop.begin, loop.end, [&](const Effect& effect) {
+    const auto reads = [&](const SlotSet& slots) {
+      return (effect.action == Action::move || effect.action == Action::compute) &&
+             std::any_of(effect.in.begin(), effect.in.begin() + effect.input_count,
+                         [&](Slot input) { return input < max_variables && slots[input]; });
+    };
+    const bool follows = reads(from_itself);
+    const bool sum = reads(added_to) || (follows && effect.curved_inputs == 0 && effect.input_count > 1);
+    if (effect.out.low == no_slot) return;
+    from_itself[effect.out.low] = follows;
+    added_to[effect.out.low] = sum;
+    if (effect.out.high != no_slot) from_itself[effect.out.high] = added_to[effect.out.high] = false;
+  });
+  return added_to[slot];
+}
+
 }  // namespace
 
 void find_carried(DecodedKernel& kernel) {
@@ -80,7 +100,8 @@ void find_carried(DecodedKernel& kernel) {
       carried &= kernel.stretches[function.nodes[loop.begin].stretch].live;
       const SlotSet used_later = live_after(kernel, function, loop);
       for (Slot slot = 0; slot < kernel.variable_count; ++slot) {
-        if (carried[slot]) loop.carried.push_back({slot, no_slot, used_later[slot]});
+        if (carried[slot])
+          loop.carried.push_back({slot, no_slot, used_later[slot], is_summed(kernel, function, loop, slot)});
       }
       const std::vector<Lineage> lineage = trace_lineage(kernel, function, loop);
       for (Carried& each : loop.carried) {

@@ -53,6 +53,7 @@ struct Carried {
   Slot slot = no_slot;
   Slot low_word = no_slot;
   bool outlives = false;  ///< addresses or branches after the loop depend on it
+  bool is_sum = false;    ///< every iteration adds something to it, perhaps within limits
 };
 
 /// Nodes [begin, end).

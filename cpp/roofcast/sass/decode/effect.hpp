@@ -55,7 +55,7 @@ using LaneFunction = void (*)(const u32* const* in, u32 active, u32* low, u32* h
 enum class Action : std::uint8_t {
   move,            ///< the only action that writes a register, and so the only one that heeds inactive lanes
   compute,         ///< by Effect::warp
-  compare,         ///< computes too, from integers (a, b, Relation) or (a, a's high word, b, b's high word, Relation)
+  compare,         ///< computes too, from (a, b, Relation) or (a, a's high word, b, b's high word, Relation)
   unknown_value,   ///< a result that the walk does not work out
   block_reduce,    ///< the number of active threads whose input is set, and of all active threads
   ticket,          ///< an atomic add on global memory: (address..., amount, total so far) to (old value, new total)
@@ -67,10 +67,18 @@ enum class Action : std::uint8_t {
   expect_bytes,    ///< announces the size of the next bulk copies: (bytes)
   signal_barrier,  ///< a bulk copy will complete on a barrier: (its address in shared memory)
   await_copies,    ///< waits on such a barrier: (its address)
+  count_values,    ///< notes how many different values a warp holds: (value)
 };
 
 /// The outcomes that satisfy a comparison.
-enum Relation : std::uint8_t { when_less = 1, when_equal = 2, when_greater = 4, when_unordered = 8, as_unsigned = 16 };
+enum Relation : std::uint8_t {
+  when_less = 1,
+  when_equal = 2,
+  when_greater = 4,
+  when_unordered = 8,
+  as_unsigned = 16,
+  as_real = 32
+};
 
 struct Effect {
   Action action = Action::compute;

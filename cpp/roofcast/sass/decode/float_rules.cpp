@@ -81,7 +81,9 @@ void float_compare(Lowering& to) {
   const auto results = to_register ? std::vector{to.take()} : to.take_predicates();
   const Slot a = to.real(to.take()), b = to.real(to.take());
   const auto test = [](float x, float y, Fixed relation) { return satisfies(x, y, relation.value); };
-  to.assign_test(results, to.apply(curved, test, a, b, to.number(relation_of(to.statement()))));
+  const Slot truth = to.apply(curved, test, a, b, to.number(relation_of(to.statement()) | as_real));
+  to.last_effect().action = Action::compare;
+  to.assign_test(results, truth);
   if (to_register) {
     to.assign(results[0],
               to.select(to.bits(results[0]), to.has("BF") ? float_constant(to, 1) : to.number(~0U), to.number(0)));

@@ -37,19 +37,45 @@ void follow_data(const Instruction& instruction, SlotSet& loaded) {
   }
 }
 
+/// Follows the floats that the code itself can make zero, as ReLU does, up to the check before a division.
+void follow_zeros(const DecodedKernel& kernel, const Instruction& instruction, SlotSet& zeroed) {
+  const std::string& opcode = instruction.site.label;
+  const bool clamps = opcode.starts_with("FMNMX") || opcode.starts_with("FSEL");
+  const bool keeps =
+      clamps || opcode.starts_with("FMUL") || opcode == "FCHK" || opcode.find("MOV") != std::string::npos;
+  const auto is_zero = [&](Slot slot) {
+    if (slot < max_variables) return keeps && zeroed[slot];
+    const Given& given = kernel.givens[slot - max_variables];
+    return clamps && given.kind == Given::Kind::number && given.value == 0;
+  };
+  for (const Effect& effect : instruction.effects) {
+    // The last input of a minimum chooses between it and the maximum.
+    const int inputs = std::min<int>(effect.input_count, opcode.starts_with("FMNMX") ? 2 : max_inputs);
+    const bool zero = std::any_of(effect.in.begin(), effect.in.begin() + inputs, is_zero);
+    for (const Slot out : {effect.out.low, effect.out.high}) {
+      if (out != no_slot) zeroed[out] = zero;
+    }
+  }
+}
+
 }  // namespace
 
 void skip_slow_paths(DecodedKernel& kernel) {
   SlotSet loaded;  // in the order of the addresses, which is near enough
+  SlotSet zeroed;
   for (int i = 0; i < kernel.instructions.size(); ++i) {
     Instruction& instruction = kernel.instructions[i];
     follow_data(instruction, loaded);
+    follow_zeros(kernel, instruction, zeroed);
     if (instruction.exit != Exit::branch || !falls_through(instruction)) continue;
     const std::string_view if_taken = slow_path_at(kernel, instruction.targets[0]),
                            if_not = slow_path_at(kernel, i + 1);
     if (if_taken.empty() == if_not.empty()) continue;
     const bool divides = (if_taken.empty() ? if_not : if_taken).find("_div_") != std::string_view::npos;
-    if (divides && !holds_data(loaded, instruction.guard) && !holds_data(loaded, instruction.condition)) continue;
+    const auto decided_by = [&](const SlotSet& slots) {
+      return holds_data(slots, instruction.guard) || holds_data(slots, instruction.condition);
+    };
+    if (divides && (!decided_by(loaded) || decided_by(zeroed))) continue;
     instruction.guard = instruction.condition = no_slot;
     if (!if_taken.empty()) {
       instruction.exit = Exit::onward;

@@ -116,16 +116,15 @@ void vote(Lowering& to) {
 }
 
 void match(Lowering& to) {
-  to.instruction().operation.passes = 2;
   const auto all_alike = to.take_predicates();
   const Operand &destination = to.take(), &source = to.take();
+  if (!to.has("ALL")) to.add(Action::count_values, 0, to.bits(source));
   const Pair result = exchange(to, curved, matched, to.bits(source), to.has("U64") ? to.bits(source, 1) : to.number(0));
   to.assign(destination, to.has("ALL") ? to.select(result.high, result.low, to.number(0)) : result.low);
   if (!all_alike.empty()) to.assign(all_alike[0], result.high);
 }
 
 void reduce(Lowering& to) {
-  to.instruction().operation.passes = 2;
   const Operand& destination = to.take();
   const Slot mode = to.number(to.statement().choice({"SUM", "MIN", "MAX", "OR", "XOR"}, 5));
   const Slot bias = to.number(to.has("S32") || to.has("F32") ? 0x80000000 : 0);

@@ -9,7 +9,7 @@
 namespace roofcast::sass {
 namespace {
 
-constexpr Effort stepping_effort = 40 * millisecond;  // of the whole walk, after which only neighbours are run
+constexpr Effort stepping_effort = 70 * millisecond;  // of the whole walk, after which only neighbours are run
 constexpr std::size_t max_digits = 5;
 
 /// The blocks along one axis of the grid that pass through a given one.

@@ -95,6 +95,8 @@ void Emitter::add_stretch(const Event& event, Cursor& cursor) {
     if (const Event* note = cursor.take_note(Event::Kind::guard_note, index)) operation.active_lanes = note->amount;
     if (const Event* note = cursor.take_note(Event::Kind::wait_note, index))
       operation.outstanding = static_cast<std::uint8_t>(std::lround(note->amount));
+    if (const Event* note = cursor.take_note(Event::Kind::values_note, index))
+      operation.passes = static_cast<std::uint8_t>(std::lround(note->amount));
     if (index + 1 == stretch.end && event.taken) operation.control = Control::taken_branch;
     if (operation.pipe == Pipe::tensor && operation.active_lanes == 0)
       operation.flops = operation.operand_shared_bytes = 0;

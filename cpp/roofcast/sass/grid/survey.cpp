@@ -11,7 +11,7 @@ namespace {
 
 constexpr Effort enumerating_effort = millisecond;   // up to which every distinct block is run
 constexpr Effort checking_effort = 4 * millisecond;  // beyond which a few alike blocks are proof enough
-constexpr Effort surveying_effort = 28 * millisecond;
+constexpr Effort surveying_effort = 56 * millisecond;
 constexpr double wanted_error = 0.005;      // of the total, where work varies along one axis
 constexpr double wanted_deviation = 0.015;  // of a sample's mean
 constexpr double negligible_share = 0.002;

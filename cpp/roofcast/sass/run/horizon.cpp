@@ -1,6 +1,8 @@
 #include "roofcast/sass/run/horizon.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 
 namespace roofcast::sass {
 namespace {
@@ -40,7 +42,19 @@ i64 until_wrap(const Comparison& earlier, const Comparison& later, int thread) {
   return further;
 }
 
+double real_gap_of(const Comparison& comparison, int thread) {
+  return double{std::bit_cast<float>(comparison.operands[0][thread])} -
+         std::bit_cast<float>(comparison.operands[1][thread]);
+}
+
+i64 until_reals_cross(const Comparison& earlier, const Comparison& later, int thread) {
+  const double gap = real_gap_of(later, thread);
+  const double iterations = gap / (real_gap_of(earlier, thread) - gap);
+  return iterations >= 0 && iterations < static_cast<double>(never) ? static_cast<i64>(iterations) : never;
+}
+
 i64 same_outcome_for(const Comparison& earlier, const Comparison& later, int thread) {
+  if (later.is_real()) return until_reals_cross(earlier, later, thread);
   i64 gap = gap_of(later, thread);
   const i64 step = as_change(later, gap - gap_of(earlier, thread));
   const u32 relation = later.relation;
@@ -76,10 +90,17 @@ void limit_by_comparison(const Comparison& earlier, const Comparison& later, con
   });
 }
 
+bool steps_evenly(double first, double second, double third) {
+  constexpr double rounding = 0.02;
+  return std::abs((third - second) - (second - first)) <= rounding * std::abs(third - second);
+}
+
 bool moves_evenly(const Comparison& first, const Comparison& second, const Comparison& third, const Mask& mask) {
   bool even = true;
   mask.for_each([&](int thread) {
-    even &= gap_of(third, thread) - gap_of(second, thread) == gap_of(second, thread) - gap_of(first, thread);
+    even &= third.is_real()
+                ? steps_evenly(real_gap_of(first, thread), real_gap_of(second, thread), real_gap_of(third, thread))
+                : gap_of(third, thread) - gap_of(second, thread) == gap_of(second, thread) - gap_of(first, thread);
   });
   return even;
 }

@@ -13,6 +13,9 @@ inline constexpr i64 never = i64{1} << 50;
 void limit_by_comparison(const Comparison& earlier, const Comparison& later, const Mask& mask,
                          std::vector<i64>& further);
 
+/// Whether three floats lie equally far apart, but for their rounding.
+bool steps_evenly(double first, double second, double third);
+
 /// Whether the difference of the operands changed by the same amount twice.
 bool moves_evenly(const Comparison& first, const Comparison& second, const Comparison& third, const Mask& mask);
 

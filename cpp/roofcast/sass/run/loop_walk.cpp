@@ -73,6 +73,8 @@ class LoopWalk {
     return static_cast<double>(spent()) / static_cast<double>(iterations_.size());
   }
   [[nodiscard]] bool hurried() const { return world_.effort - machine_.effort_at_start > hurried_effort; }
+  [[nodiscard]] bool costly() const { return spent() > open_ended_effort || hurried(); }
+  [[nodiscard]] bool overdue() const { return costly() && index_ > calm_iterations; }
   [[nodiscard]] double allowance() const {
     return hurried() ? 0 : static_cast<double>(sampling_effort) / (1 + 2 * depth_ * depth_);
   }
@@ -112,7 +114,7 @@ class LoopWalk {
   /// An outer loop needs to know when any of this one's comparisons will come out differently.
   void pass_comparisons_outward(const std::vector<Comparison>& comparisons) {
     for (const Comparison& comparison : comparisons) {
-      if ((comparison.origin & outer_loops_) == 0) continue;
+      if ((comparison.origin & outer_loops_) == 0 || comparison.is_real()) continue;
       if (for_outer_.size() < max_comparisons) {
         for_outer_.push_back(comparison);
       } else {
@@ -202,11 +204,12 @@ class LoopWalk {
   }
 
   /// For each thread, the iterations before the one in which a counter makes it leave. With `by_looks`, anything that
-  /// has moved in equal steps counts as a counter.
+  /// has moved in equal steps counts as a counter; a float only once the loop is overdue.
   [[nodiscard]] std::vector<i64> iterations_before_exit(const Mask& mask, bool by_looks) const {
     std::vector<i64> further(world_.threads, never);
     for (const Comparison& later : seen_[2].comparisons) {
-      if (!matters(later, seen_[2].exits) || (curves(later.origin) && !by_looks)) continue;
+      if (!matters(later, seen_[2].exits) || (curves(later.origin) && !by_looks) || (later.is_real() && !overdue()))
+        continue;
       const auto in = [&](const Seen& seen) {
         const auto found = std::find_if(seen.comparisons.begin(), seen.comparisons.end(),
                                         [&](const Comparison& each) { return each.effect == later.effect; });
@@ -223,10 +226,9 @@ class LoopWalk {
 
   void skip_by_sampling(const Mask& mask) {
     const Origin exits = seen_[2].exits;
-    const bool open_ended = curves(exits), costly = spent() > open_ended_effort || hurried();
-    const bool overdue = costly && index_ > calm_iterations;
+    const bool open_ended = curves(exits);
     const i64 quiet = index_ - last_exit_;
-    if (open_ended && !costly && quiet <= std::max(calm_iterations / 4, last_exit_)) return;
+    if (open_ended && !costly() && quiet <= std::max(calm_iterations / 4, last_exit_)) return;
 
     const auto longest = [&](const std::vector<i64>& further) {
       i64 most = 0;
@@ -238,11 +240,11 @@ class LoopWalk {
     if (by_looks) further = iterations_before_exit(mask, true);
     const i64 remaining = longest(further);
     if (remaining >= never) {
-      if (overdue) cut_off();
+      if (overdue()) cut_off();
       return;
     }
     const i64 calm = (exits & origin::any_source) != 0 ? calm_iterations_on_data : calm_iterations;
-    if (open_ended && !by_looks && !overdue && quiet <= std::max(calm, last_exit_)) return;
+    if (open_ended && !by_looks && !overdue() && quiet <= std::max(calm, last_exit_)) return;
     if (static_cast<double>(remaining) * iteration_effort() <= allowance() || remaining <= 4 ||
         worth_finishing(remaining))
       return;
@@ -300,7 +302,7 @@ class LoopWalk {
   }
 
   void skip(const Mask& mask, const std::vector<i64>& iterations, i64 count) {
-    progression_.advance(mask, iterations);
+    progression_.advance(mask, iterations, index_);
     progression_.observe();
     index_ += count;
     streak_ = 0;

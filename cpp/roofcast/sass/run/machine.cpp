@@ -1,5 +1,7 @@
 #include "roofcast/sass/run/machine.hpp"
 
+#include <algorithm>
+
 #include "roofcast/base/format.hpp"
 #include "roofcast/sass/run/contents.hpp"
 
@@ -106,6 +108,10 @@ const Mask& Machine::execute(int index, const Mask& mask, const SlotSet& kept) {
   if (instruction.awaits)
     trace.events.push_back({Event::Kind::wait_note, false, index, 0, std::numeric_limits<std::uint8_t>::max()});
   for (const Effect& effect : instruction.effects) {
+    if (effect.action == Action::count_values) {
+      if (active->any()) count_values(effect, *active, index);
+      continue;
+    }
     if (effect.action != Action::move) {
       if (active->any() || effect.action == Action::touch) run(effect, *active);
       continue;
@@ -213,6 +219,21 @@ void Machine::note_comparison(const Effect& effect, const Mask& mask) {
   const int operands = effect.input_count - 1;
   Comparison& noted = comparisons.emplace_back(Comparison{&effect, {}, values_[effect.in[operands]][0], from, mask});
   for (int i = 0; i < operands; ++i) noted.operands[i] = values_[effect.in[i]];
+}
+
+void Machine::count_values(const Effect& effect, const Mask& mask, int instruction) {
+  const Value& value = values_[effect.in[0]];
+  std::ptrdiff_t distinct = 0;
+  for_each_bit(mask.warps, [&](int warp) {
+    std::array<u32, warp_size> words{};
+    auto end = words.begin();
+    for_each_bit(mask.lanes[warp], [&](int lane) { *end++ = value[warp * warp_size + lane]; });
+    std::sort(words.begin(), end);
+    distinct += std::unique(words.begin(), end) - words.begin();
+  });
+  const float per_warp = static_cast<float>(distinct) / static_cast<float>(std::popcount(mask.warps));
+  trace.events.push_back({Event::Kind::values_note, false, instruction, 0, per_warp});
+  world.effort += 10 * Effort{mask.count()};
 }
 
 void Machine::count_threads(const Effect& effect, const Mask& mask) {

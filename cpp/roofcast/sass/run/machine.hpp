@@ -10,13 +10,15 @@ namespace roofcast::sass {
 
 using BlockIndex = std::array<i64, origin::grid_axes>;
 
-/// An integer comparison as it ran in one iteration of a loop.
+/// A comparison as it ran in one iteration of a loop.
 struct Comparison {
   const Effect* effect = nullptr;
   std::array<Value, 4> operands;  ///< (a, b), or the low and high words of each
   u32 relation = 0;
   Origin origin = 0;
   Mask mask;
+
+  [[nodiscard]] bool is_real() const { return (relation & as_real) != 0; }
 };
 
 /// The registers and memories of one block. It executes instructions for the threads it is given, and leaves the
@@ -65,6 +67,7 @@ class Machine {
   void compute(const Effect& effect, const Mask& mask);
   void note_comparison(const Effect& effect, const Mask& mask);
   void count_threads(const Effect& effect, const Mask& mask);
+  void count_values(const Effect& effect, const Mask& mask, int instruction);
 
   // machine_memory.cpp
   [[nodiscard]] u64 address(const Effect& effect, int thread) const;

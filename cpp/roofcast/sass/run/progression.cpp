@@ -1,6 +1,10 @@
 #include "roofcast/sass/run/progression.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "roofcast/sass/run/horizon.hpp"
 
 namespace roofcast::sass {
 
@@ -24,6 +28,25 @@ bool Progression::Course::is_even(const Mask& mask) const {
   return bends == 0;
 }
 
+bool Progression::Course::is_even_as_real(const Mask& mask) const {
+  bool steady = true;
+  mask.for_each([&](int thread) {
+    const auto at = [&](std::size_t age) { return std::bit_cast<float>(seen[age][thread]); };
+    steady = steady && std::isnormal(at(2)) && steps_evenly(at(0), at(1), at(2));
+  });
+  return steady;
+}
+
+u32 Progression::Course::estimate(u32 word, int thread, double iterations, double done) const {
+  if (even_as_real) {
+    const double stride = double{std::bit_cast<float>(step[1][thread])} - std::bit_cast<float>(step[0][thread]);
+    return std::bit_cast<u32>(static_cast<float>(std::bit_cast<float>(word) + iterations * stride));
+  }
+  constexpr u32 largest_count = 1 << 27;  // above it a word may be a hash, or negative
+  if (word > largest_count || initial[thread] > word) return word;
+  return static_cast<u32>(std::min<double>(word + (word - initial[thread]) * iterations / done, largest_count));
+}
+
 Progression::Progression(Machine& machine, const CodeLoop& loop, int axis) : machine_(machine), axis_(axis) {
   courses_.reserve(loop.carried.size());
   for (const Carried& carried : loop.carried) courses_.push_back({carried});
@@ -39,7 +62,9 @@ void Progression::observe() {
     Value& value = machine_[course.where.slot];
     value.origin |= origin::varies(axis_);
     course.seen = {std::move(course.seen[1]), std::move(course.seen[2]), value};
+    if (!started_ && course.where.is_sum) course.initial = value;
   }
+  started_ = true;
 }
 
 bool Progression::stands_still(const Mask& mask) const {
@@ -60,6 +85,8 @@ bool Progression::find_steps(const Mask& mask, bool by_looks) {
     Origin& from = machine_[course.where.slot].origin;
     const bool linear = (from & origin::curves(axis_)) == 0;
     course.even = (linear || by_looks) && course.is_even(mask);
+    course.even_as_real = by_looks && !linear && !course.where.is_sum && course.is_even_as_real(mask);
+    course.even &= !course.even_as_real;
     course.step = {course.seen[1], course.seen[2]};
     if (course.even || !linear) continue;
     as_expected = false;
@@ -74,13 +101,20 @@ bool Progression::has_irregular_result() const {
                      [](const Course& course) { return course.where.outlives && !course.even; });
 }
 
-void Progression::advance(const Mask& mask, const std::vector<i64>& iterations) {
+void Progression::advance(const Mask& mask, const std::vector<i64>& iterations, i64 done) {
   std::vector<Value> moved;
   moved.reserve(courses_.size());
   for (const Course& course : courses_) {
     Value& value = moved.emplace_back(machine_[course.where.slot]);
     if (!course.even) {
-      value.origin |= origin::stale;
+      value.origin |= course.even_as_real ? 0 : origin::stale;
+      if (!course.even_as_real && !course.where.is_sum) continue;
+      u32* words = value.writable(machine_.world.pool);
+      mask.for_each([&](int thread) {
+        words[thread] =
+            course.estimate(words[thread], thread, static_cast<double>(iterations[thread]), static_cast<double>(done));
+      });
+      value.simplify(machine_.all_threads);
       continue;
     }
     const Value low = course.low_word == nullptr ? Value() : machine_[course.low_word->where.slot];

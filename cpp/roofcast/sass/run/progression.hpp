@@ -22,8 +22,9 @@ class Progression {
   bool find_steps(const Mask& mask, bool by_looks);
   /// Whether one of the others is used after the loop, which a skip would leave with a wrong value.
   [[nodiscard]] bool has_irregular_result() const;
-  /// Moves those registers on by a number of iterations for each thread. The others keep their values.
-  void advance(const Mask& mask, const std::vector<i64>& iterations);
+  /// Moves those registers on by a number of iterations for each thread, after `done` of them. Floats that step evenly
+  /// move too, and sums at their mean rate so far. The others keep their values.
+  void advance(const Mask& mask, const std::vector<i64>& iterations, i64 done);
 
  private:
   struct Course {
@@ -31,16 +32,21 @@ class Progression {
     const Course* low_word = nullptr;
     std::array<Value, 3> seen{};  ///< the latest last
     std::array<Value, 2> step{};  ///< the values before and after one step
+    Value initial{};
     bool even = false;
+    bool even_as_real = false;
     int surprises = 0;
 
     [[nodiscard]] u64 seen_at(std::size_t age, int thread) const;
     [[nodiscard]] u64 step_of(int thread) const;
     [[nodiscard]] bool is_even(const Mask& mask) const;
+    [[nodiscard]] bool is_even_as_real(const Mask& mask) const;
+    [[nodiscard]] u32 estimate(u32 word, int thread, double iterations, double done) const;
   };
 
   Machine& machine_;
   int axis_;
+  bool started_ = false;
   std::vector<Course> courses_;
 };
 

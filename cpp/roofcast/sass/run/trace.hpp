@@ -10,12 +10,13 @@ namespace roofcast::sass {
 
 /// A stretch is followed by the notes on its instructions, in their order.
 struct Event {
-  enum class Kind : std::uint8_t { stretch, guard_note, wait_note, loop_start, loop_end };
+  enum class Kind : std::uint8_t { stretch, guard_note, wait_note, values_note, loop_start, loop_end };
   Kind kind = Kind::stretch;
   bool taken = false;  ///< the stretch ends in a jump
   i32 index = 0;       ///< of the stretch, or of the instruction that a note is on
   u32 warps = 0;
-  float amount = 0;  ///< active lanes per warp; for a wait, the bulk copies that may stay outstanding
+  float amount =
+      0;  ///< active lanes per warp; for a wait, the bulk copies that may stay outstanding; or values per warp
   double times = 1;  ///< executions, over all the summarised loops around it
 };
 

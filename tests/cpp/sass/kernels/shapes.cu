@@ -127,3 +127,25 @@ KERNEL(newton) {
   }
   out[THREAD] = x;
 }
+
+KERNEL(growing_rows) {
+  int reach = 1;
+  for (int row = 0; row < n; ++row) {
+    reach = min(reach + index[row], 20000);
+#pragma unroll 1
+    for (int i = threadIdx.x; i < reach; i += 1024) out[i] = 0;
+  }
+}
+
+KERNEL(march) {
+  float sum = 0;
+#pragma unroll 1
+  for (float t = threadIdx.x; t < n; t += 0.25f) sum += in[int(t)];
+  out[THREAD] = sum;
+}
+
+KERNEL(divide) { out[THREAD] = (in[THREAD] - n) / in[THREAD + 1]; }
+
+KERNEL(divide_clamped) { out[THREAD] = fmaxf(in[THREAD] - n, 0) / in[THREAD + 1]; }
+
+KERNEL(match) { out[THREAD] = __match_any_sync(~0u, threadIdx.x % n); }
