@@ -19,13 +19,13 @@ PathTime after(PathTime time, double cycles) {
 }
 
 /// The part of a station's work after which the leading warps are through.
-double lead_share(double warps_per_scheduler) {
+double lead_share(double queued_warps) {
   static const auto shares = [] {
     std::array<double, warp_size + 1> table{};
     for (int warps = 1; warps <= warp_size; ++warps) table[warps] = std::pow(warps, -shape::lead_exponent);
     return table;
   }();
-  return shares[static_cast<std::size_t>(warps_per_scheduler)];
+  return shares[static_cast<std::size_t>(queued_warps)];
 }
 
 /// When something happens for the warp that is served first everywhere, and for the one that is served last.
@@ -213,7 +213,10 @@ class Replay {
       // Requests leave the SM in order, so a load that misses waits for the stores before it.
       if (service.uses[i].station == Station::sm_read && cycles > 0) free.wait_for(free_at(Station::sm_write));
       free.last = after(later(free.last, now_.first), cycles);
-      if (takes_part) free.first = after(later(free.first, now_.first), cycles * lead_share(turns));
+      if (takes_part)
+        free.first = after(
+            later(free.first, now_.first),
+            cycles * lead_share(station < scheduler_station_count || !service.returns_data ? turns : service.warps));
       const double overlap = service.uses[i].overlapped_cycles;
       served.wait_for({after(free.first, -overlap), after(free.last, -overlap)});
     }

@@ -221,6 +221,7 @@ BlockService service_of(const BlockTraffic& traffic, int warps_per_block, const 
     } else if (const AccessCost& cost = traffic.costs[operation.access]; cost.requests > 0) {
       const Access& access = block.accesses[operation.access];
       const Transfer& transfer = traffic.transfers[operation.access];
+      service.returns_data = access.direction == Direction::load && !access.asynchronous;
       if (access.space == Space::shared) {
         add_shared(service, operation.count, access, cost, device);
       } else if (access.space == Space::constant) {

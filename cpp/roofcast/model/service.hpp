@@ -20,7 +20,8 @@ struct Service {
   std::array<Use, 4> uses{};  ///< of the SM's units; the first is the issue slot
   int use_count = 0;
   float warps = 0;
-  float latency_cycles = 0;  ///< if nothing misses L1
+  bool returns_data = false;  ///< a load whose warps each go on when their own data is there
+  float latency_cycles = 0;   ///< if nothing misses L1
 
   void add(Station station, double cycles) { uses[use_count++] = {station, static_cast<float>(cycles)}; }
 };

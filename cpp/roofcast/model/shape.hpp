@@ -3,7 +3,7 @@
 namespace roofcast::shape {
 
 // The constants that give the model's curves their shape, the same for every card. They were fitted together on the
-// H100 and H200 times of the reference kernels, the Triton products and batches 1 to 4, so the error on those is not
+// H100 and H200 times of the reference kernels, the Triton products and batches 1 to 5, so the error on those is not
 // validation. docs/model.md has the formulas.
 
 // Caches
@@ -57,7 +57,7 @@ inline constexpr double copy_port_cycles = 2.5;
 inline constexpr double bypassing_copy_passes = 0.75;
 inline constexpr double cached_copy_passes = 0.5;
 
-/// With n warps per scheduler, the leading ones are through a station after 1 / n^this of its work.
+/// With n warps in its queue, the leading ones are through a station after 1 / n^this of its work.
 inline constexpr double lead_exponent = 0.45;
 
 /// What a jump forwards costs beyond a loop's jump back, whose target the warp's instruction buffer still holds.
@@ -98,7 +98,7 @@ inline constexpr double independent_warps_exponent = 0.2;
 /// In L2 latencies: what a block's last accesses add to its life, and what a launch spends on its first
 /// instructions, its parameters and its last stores.
 inline constexpr double retire_l2_trips = 0.2;
-inline constexpr double startup_l2_trips = 1.7;
+inline constexpr double startup_l2_trips = 1.5;
 
 /// What an instruction costs when the launch fetches it for the first time.
 inline constexpr double first_fetch_cycles = 2;
