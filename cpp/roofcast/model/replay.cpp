@@ -5,18 +5,18 @@
 #include <cmath>
 #include <utility>
 
+#include "roofcast/model/moments.hpp"
 #include "roofcast/model/shape.hpp"
 #include "roofcast/workload/program.hpp"
 
 namespace roofcast {
 namespace {
 
-PathTime later(const PathTime& left, const PathTime& right) { return right.cycles > left.cycles ? right : left; }
-
-PathTime after(PathTime time, double cycles) {
-  time.cycles += cycles;
-  return time;
-}
+using replay::after;
+using replay::Completions;
+using replay::InFlight;
+using replay::later;
+using replay::Moment;
 
 /// The part of a station's work after which the leading warps are through.
 double lead_share(double queued_warps) {
@@ -27,52 +27,6 @@ double lead_share(double queued_warps) {
   }();
   return shares[static_cast<std::size_t>(queued_warps)];
 }
-
-/// When something happens for the warp that is served first everywhere, and for the one that is served last.
-struct Moment {
-  PathTime first;
-  PathTime last;
-
-  void add(const PathTime& time, double times) {
-    first.add(time, times);
-    last.add(time, times);
-  }
-  void wait_for(const Moment& other) {
-    first = later(first, other.first);
-    last = later(last, other.last);
-  }
-};
-
-/// Expected misses among the loads that a warp has in flight. It waits for the slowest of them.
-struct InFlight {
-  double l1_misses = 0;
-  double l2_misses = 0;
-  double lines = 0;
-
-  void add(const InFlight& other, double times) {
-    l1_misses += times * other.l1_misses;
-    l2_misses += times * other.l2_misses;
-    lines += times * other.lines;
-  }
-};
-
-/// The latest completions that a token counts.
-class Completions {
- public:
-  void push(Moment moment) {
-    if (pushed_ > 0) moment.wait_for(back(0));
-    ring_[pushed_++ % depth] = moment;
-  }
-  void wait(Moment& now, unsigned outstanding) const {
-    if (outstanding < pushed_) now.wait_for(back(std::min(outstanding, depth - 1)));
-  }
-
- private:
-  static constexpr unsigned depth = 16;
-  [[nodiscard]] const Moment& back(unsigned age) const { return ring_[(pushed_ - 1 - age) % depth]; }
-  std::array<Moment, depth> ring_;
-  unsigned pushed_ = 0;
-};
 
 /// One pass over a block's program for one of its warps.
 class Replay {
