@@ -51,10 +51,10 @@ inline constexpr double fill_passes_per_line = 0.5;
 inline constexpr double store_hold = 1.1;
 
 /// An asynchronous copy's cycles per line on the port from L2, however little of the line it wants.
-inline constexpr double copy_port_cycles = 2.5;
+inline constexpr double copy_port_cycles = 2;
 
 /// Its passes through the load-store unit per line, for the lookup alone and for a copy that L1 also keeps.
-inline constexpr double bypassing_copy_passes = 0.75;
+inline constexpr double bypassing_copy_passes = 0.25;
 inline constexpr double cached_copy_passes = 0.5;
 
 /// With n warps in its queue, the leading ones are through a station after 1 / n^this of its work.
