@@ -79,7 +79,7 @@ std::vector<Pool> pools_of(const BlockTraffic& traffic, const Workload& workload
   std::vector<Pool> pools;
   for (int index = 0; index < std::ssize(block.operations); ++index) {
     const Operation& operation = block.operations[index];
-    if (operation.access < 0 || operation.count <= 0) continue;
+    if (operation.access < 0 || operation.count * traffic.iterations[index] <= 0) continue;
     const Access& access = block.accesses[operation.access];
     const bool local = access.space == Space::local;
     if ((!local && access.scatter_bytes <= 0) || traffic.costs[operation.access].sectors <= 0) continue;

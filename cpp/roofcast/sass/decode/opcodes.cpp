@@ -119,8 +119,8 @@ const std::initializer_list<OpcodeRow> opcode_rows{
     {"B2R",                          {Pipe::special_register, rules::barrier_result}},
     {"BMOV USETMAXREG",              {Pipe::control, rules::unknown_result}},
     {"NOP BSSY BSYNC BREAK WARPSYNC ENDCOLLECTIVE YIELD NANOSLEEP NANOTRAP PMTRIG R2B SETCTAID SETLMEMBASE ERRBAR "
-     "CGAERRBAR FENCE CCTL CCTLL CCTLT UCCTL UTMACCTL UTMAPF UBLKPF ARRIVES WARPGROUPSET ACQBULK ACQSHMINIT PREEXIT USETSHMSZ "
-     "UMEMSETS UREDGR USTGR",        {Pipe::control, rules::nothing}},
+     "FENCE CCTL CCTLL CCTLT UCCTL UTMACCTL UTMAPF UBLKPF ARRIVES WARPGROUPSET ACQBULK ACQSHMINIT PREEXIT USETSHMSZ "
+     "UMEMSETS UREDGR USTGR CGAERRBAR", {Pipe::control, rules::nothing}},
 };
 // clang-format on
 

@@ -43,7 +43,7 @@ u32 Progression::Course::estimate(u32 word, int thread, double iterations, doubl
     return std::bit_cast<u32>(static_cast<float>(std::bit_cast<float>(word) + iterations * stride));
   }
   constexpr u32 largest_count = 1 << 27;  // above it a word may be a hash, or negative
-  if (word > largest_count || initial[thread] > word) return word;
+  if (has_fallen || word > largest_count || initial[thread] > word) return word;
   return static_cast<u32>(std::min<double>(word + (word - initial[thread]) * iterations / done, largest_count));
 }
 
@@ -63,6 +63,7 @@ void Progression::observe() {
     value.origin |= origin::varies(axis_);
     course.seen = {std::move(course.seen[1]), std::move(course.seen[2]), value};
     if (!started_ && course.where.is_sum) course.initial = value;
+    course.has_fallen |= started_ && value[0] < course.seen[1][0];
   }
   started_ = true;
 }

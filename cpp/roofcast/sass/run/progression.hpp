@@ -35,6 +35,7 @@ class Progression {
     Value initial{};
     bool even = false;
     bool even_as_real = false;
+    bool has_fallen = false;  ///< as a ring buffer's index does
     int surprises = 0;
 
     [[nodiscard]] u64 seen_at(std::size_t age, int thread) const;

@@ -15,8 +15,8 @@ struct Event {
   bool taken = false;  ///< the stretch ends in a jump
   i32 index = 0;       ///< of the stretch, or of the instruction that a note is on
   u32 warps = 0;
-  float amount =
-      0;  ///< active lanes per warp; for a wait, the bulk copies that may stay outstanding; or values per warp
+  /// Active lanes per warp. For a wait, the bulk copies that may stay outstanding; for a match, the values per warp.
+  float amount = 0;
   double times = 1;  ///< executions, over all the summarised loops around it
 };
 
