@@ -22,7 +22,7 @@ demo: package ## Predict a CUDA kernel for the A100 and the RTX 4090
 test: package $(VENV)/has-test ## Run the C++ and Python tests
 	$(BUILD) $(RELEASE) -j $(JOBS)
 	$(RUN) ctest --test-dir $(RELEASE) -j $(JOBS) --output-on-failure --no-tests=error
-	$(RUN) pytest --numprocesses $(JOBS) --dist loadfile --maxprocesses 8
+	$(RUN) pytest --numprocesses $(JOBS) --dist loadgroup --maxprocesses 8
 
 test-extras: package $(VENV)/has-test $(VENV)/has-extras ## Slow tests: CuPy, Numba, PyTorch, cuRAND, CUB, and installing from git
 	$(BUILD) $(RELEASE) --target decode_binary
@@ -100,7 +100,7 @@ EXTRAS_extras := cuda,test-extras
 EXTRAS_test := cuda,dev,notebooks,plot,tuners
 $(VENV)/has-%: $(VENV)/has-tools pyproject.toml
 	@echo "Installing the Python packages of the extras [$(EXTRAS_$*)] into $(VENV)"
-	@"$(BIN)/pip" install -q --disable-pip-version-check --config-settings=wheel.cmake=false -e '.[$(EXTRAS_$*)]'
+	@"$(BIN)/pip" install -q --disable-pip-version-check --no-compile --config-settings=wheel.cmake=false -e '.[$(EXTRAS_$*)]'
 	@touch $@
 
 clean:

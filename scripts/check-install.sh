@@ -25,7 +25,7 @@ else
 fi
 cd "$work"
 rm -rf source
-"${pip[@]}" install "$package"
+"${pip[@]}" install --no-compile "$package"
 
 as_user() { env -i HOME="$work" PATH="$work/env/bin:/usr/bin:/bin" "$@"; }
 source=$(as_user python -c 'import roofcast; print(roofcast.example("softmax.cu"))')

@@ -42,6 +42,6 @@ set_tests_properties(find_package PROPERTIES FIXTURES_REQUIRED installed)
 # Millions of launches go through NVIDIA's header, which is slow unless it is optimised.
 include(${PROJECT_SOURCE_DIR}/cmake/occupancy_header.cmake)
 if(occupancy_header_folder)
-  set_source_files_properties(analysis/occupancy_header_test.cpp PROPERTIES COMPILE_OPTIONS
-                              "-O1;-isystem;${occupancy_header_folder}")
+  set_source_files_properties(analysis/occupancy_header_test.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+                              COMPILE_OPTIONS "-O1;-isystem;${occupancy_header_folder}")
 endif()

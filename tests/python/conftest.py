@@ -5,6 +5,14 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
+# These compile the same kernels, so one worker runs them in turn and the later ones find them cached.
+SAME_KERNELS = {"1-a100": "test_published", "2-rtx4090": "test_published", "3-h100-h200": "test_accuracy"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(SAME_KERNELS.get(item.path.stem, item.path.stem)))
 
 
 @pytest.fixture(scope="session")

@@ -87,6 +87,7 @@ def test_source_takes_macros_and_formulas():
 
 
 def test_ctrl_c_stops_a_long_sweep():
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A job in the background starts with it ignored.
     seen = []
 
     def interrupt(done, total):
