@@ -9,5 +9,5 @@ int main(int argc, char** argv) {
   const roofcast::Device device = roofcast::find_device("a100");
   const roofcast::Workload workload = roofcast::load(argv[1])->workload(device, {});
   const roofcast::Prediction prediction = roofcast::predict(workload, device);
-  return roofcast::report_of(prediction).json().empty() || roofcast::toolchain::short_name("k") != "k" ? 1 : 0;
+  return roofcast::report_of(prediction).json().empty() || roofcast::short_name("k") != "k" ? 1 : 0;
 }

@@ -19,7 +19,7 @@ int main(int count, char** words) {
   std::set<std::string> opcodes;
   for (const auto& image : binary.images()) {
     if (image.kernels.empty() || image.target.name() != formatted("sm_{}", words[2])) continue;
-    for (const sass::KernelCode& code : sass::read_kernels(toolchain::disassemble_all(binary.cubin(image), words[1]))) {
+    for (const KernelCode& code : read_kernels(toolchain::disassemble_all(binary.cubin(image), words[1]))) {
       const sass::Program program = sass::decode(code);
       ++kernels;
       instructions += code.lines.size();

@@ -10,7 +10,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace roofcast;
   const std::string text(reinterpret_cast<const char*>(data), size);
   try {
-    toolchain::select_kernel("k<1>", toolchain::entry_names(toolchain::read_ptx(text, "fuzz")), "fuzz");
+    select_kernel("k<1>", toolchain::entry_names(toolchain::read_ptx(text, "fuzz")), "fuzz");
   } catch (const Error&) {
     return 0;
   }

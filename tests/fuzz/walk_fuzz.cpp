@@ -9,7 +9,7 @@
 // Each line is an instruction, and a label .L_N names line N.
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace roofcast;
-  sass::KernelCode code{.name = "k", .architecture = 90};
+  KernelCode code{.name = "k", .architecture = 90};
   for (const std::string_view line : split({reinterpret_cast<const char*>(data), size}, '\n')) {
     const auto index = static_cast<int>(code.lines.size());
     code.labels[".L_" + std::to_string(index)] = index;

@@ -22,9 +22,7 @@ constexpr Extras unsigned_extras{4, 5};
 constexpr Extras signed_extras{6, 10};
 constexpr float constant_division_64_instructions = 12;
 
-bool starts_reciprocal(std::string_view opcode) {
-  return toolchain::contains(opcode, "I2F") && toolchain::contains(opcode, ".RP");
-}
+bool starts_reciprocal(std::string_view opcode) { return contains(opcode, "I2F") && contains(opcode, ".RP"); }
 
 /// Takes the divisions out of a program, and keeps what dividing by a constant would leave.
 class DivisionRemover {
@@ -59,13 +57,13 @@ class DivisionRemover {
     }
     if (starts_reciprocal(opcode)) {
       lines_.emplace(site.file, site.line);
-      if (toolchain::contains(opcode, "64")) {
+      if (contains(opcode, "64")) {
         needs_64_bits_ = in_subroutine_ = true;
         replace_with(operation, Pipe::integer_multiply, constant_division_64_instructions);
         operation.site = last_call_;
         return true;
       }
-      extras_ = toolchain::contains(opcode, ".U") ? unsigned_extras : signed_extras;
+      extras_ = contains(opcode, ".U") ? unsigned_extras : signed_extras;
       ++multiplies_;
       ++high_multiplies_;
       others_ += extras_.per_reciprocal;
@@ -109,10 +107,9 @@ class DivisionRemover {
   double most_executions_ = 0;
 };
 
-bool has_64_bit_division(const sass::KernelCode* code) {
-  return code != nullptr && std::any_of(code->lines.begin(), code->lines.end(), [](const sass::CodeLine& line) {
-           return toolchain::contains(line.text, "I2F.U64.RP");
-         });
+bool has_64_bit_division(const KernelCode* code) {
+  return code != nullptr && std::any_of(code->lines.begin(), code->lines.end(),
+                                        [](const CodeLine& line) { return contains(line.text, "I2F.U64.RP"); });
 }
 
 }  // namespace

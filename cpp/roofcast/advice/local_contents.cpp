@@ -11,18 +11,16 @@
 namespace roofcast::advice {
 namespace {
 
-using toolchain::contains;
-
 /// A register as its file ("R", "UR", "P" or "UP") and its number.
 using RegisterName = std::pair<std::string, std::int64_t>;
 
 std::vector<RegisterName> registers_in(std::string_view operand) {
   std::vector<RegisterName> names;
   while (!operand.empty()) {
-    const std::string_view word = toolchain::leading_identifier(operand);
+    const std::string_view word = leading_identifier(operand);
     const std::string file(word.substr(0, word.find_first_of("0123456789")));
     if (file.size() < word.size() && (file == "R" || file == "UR" || file == "P" || file == "UP"))
-      names.emplace_back(file, toolchain::leading_number(word.substr(file.size())).value_or(0));
+      names.emplace_back(file, leading_number(word.substr(file.size())).value_or(0));
     operand.remove_prefix(std::max<std::size_t>(word.size(), 1));
   }
   return names;
@@ -49,10 +47,9 @@ class RegisterContents {
 
   void run(std::string_view guard, std::string_view opcode, std::string_view operands) {
     // A shuffle or atomic names a predicate before its result, and a comparison or sum may name one after it.
-    const bool second_too =
-        starts_with_any(opcode, {"SHFL", "ATOM"}) || trimmed(toolchain::after(operands, ",")).starts_with('P');
-    std::string_view sources = toolchain::after(operands, ",");
-    if (second_too) sources = toolchain::after(sources, ",");
+    const bool second_too = starts_with_any(opcode, {"SHFL", "ATOM"}) || trimmed(after(operands, ",")).starts_with('P');
+    std::string_view sources = after(operands, ",");
+    if (second_too) sources = after(sources, ",");
     const std::string_view results = operands.substr(0, operands.size() - sources.size());
     if (contains(results, "[")) return;  // a store
 
@@ -75,16 +72,16 @@ class RegisterContents {
 
 }  // namespace
 
-LocalContents local_contents(const sass::KernelCode& code) {
+LocalContents local_contents(const KernelCode& code) {
   RegisterContents registers;
   LocalContents stored = LocalContents::argument;
-  for (const sass::CodeLine& line : code.lines) {
-    const std::string_view guard = line.text.starts_with('@') ? toolchain::before(line.text, " ") : "";
+  for (const CodeLine& line : code.lines) {
+    const std::string_view guard = line.text.starts_with('@') ? before(line.text, " ") : "";
     const std::string_view rest = trimmed(std::string_view(line.text).substr(guard.size()));
-    const std::string_view opcode = toolchain::before(rest, " ");
-    const std::string_view operands = toolchain::after(rest, " ");
+    const std::string_view opcode = before(rest, " ");
+    const std::string_view operands = after(rest, " ");
     if (opcode.starts_with("STL") && !contains(operands, "SpillRefill")) {
-      const std::string_view value = toolchain::after(operands, ",");
+      const std::string_view value = after(operands, ",");
       // The stack pointer was lowered by arithmetic, so an address counts only where it differs between threads.
       if (registers.of(line.text, 1) == LocalContents::own) return LocalContents::own;
       stored =

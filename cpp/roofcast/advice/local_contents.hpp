@@ -14,6 +14,6 @@ enum class LocalContents : std::uint8_t {
 };
 
 /// Follows each stored value back through the registers, in the order of the code and whatever its branches.
-LocalContents local_contents(const sass::KernelCode& code);
+LocalContents local_contents(const KernelCode& code);
 
 }  // namespace roofcast::advice

@@ -44,10 +44,8 @@ void read_from_one_place(Workload& workload, const MemoryUses& loads, bool from_
   }
 }
 
-const sass::Parameter* largest_parameter(const sass::KernelCode& code) {
-  const auto smaller = [](const sass::Parameter& left, const sass::Parameter& right) {
-    return left.bytes < right.bytes;
-  };
+const Parameter* largest_parameter(const KernelCode& code) {
+  const auto smaller = [](const Parameter& left, const Parameter& right) { return left.bytes < right.bytes; };
   const auto found = std::max_element(code.parameters.begin(), code.parameters.end(), smaller);
   return found != code.parameters.end() && found->bytes > static_cast<int>(sizeof(void*)) ? &*found : nullptr;
 }
@@ -66,7 +64,7 @@ std::optional<Proposal> local_copy(const Baseline& baseline) {
   const LocalContents contents = local_contents(*baseline.code);
   if (contents == LocalContents::own) return std::nullopt;
 
-  const sass::Parameter* argument = contents == LocalContents::argument ? largest_parameter(*baseline.code) : nullptr;
+  const Parameter* argument = contents == LocalContents::argument ? largest_parameter(*baseline.code) : nullptr;
   const bool lanes_agree =
       std::all_of(loads.begin(), loads.end(), [](const MemoryUse& use) { return warps_agree(use.pattern()); });
   const std::string size = format_bytes(static_cast<double>(baseline.workload.resources.local_bytes));

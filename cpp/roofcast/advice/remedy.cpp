@@ -11,7 +11,7 @@ namespace roofcast::advice {
 
 namespace {
 
-const sass::KernelCode* code_of(const Scenario& scenario) {
+const KernelCode* code_of(const Scenario& scenario) {
   const auto* compiled = dynamic_cast<const CompiledKernel*>(scenario.kernel.get());
   return compiled == nullptr ? nullptr : &compiled->code(scenario.device.architecture.compute_capability);
 }

@@ -60,7 +60,7 @@ class Baseline {
   const Scenario& scenario;
   const Workload& workload;
   const Architecture& architecture;
-  const sass::KernelCode* const code;  ///< null for a description
+  const KernelCode* const code;  ///< null for a description
   const Estimate now;
   const Floor floor;
 

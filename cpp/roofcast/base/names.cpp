@@ -13,7 +13,7 @@
 #include "roofcast/base/scan.hpp"
 #include "roofcast/base/text.hpp"
 
-namespace roofcast::toolchain {
+namespace roofcast {
 namespace {
 
 constexpr std::size_t listed_candidates = 12;
@@ -155,4 +155,4 @@ std::string select_kernel(std::string_view wanted, const std::vector<std::string
   fail("'{}' is ambiguous in {}; the candidates are:{}", wanted, place, candidate_list(matches));
 }
 
-}  // namespace roofcast::toolchain
+}  // namespace roofcast

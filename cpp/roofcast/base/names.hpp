@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-namespace roofcast::toolchain {
+namespace roofcast {
 
 /// As in "void grid::reverse<float, 128>(float*, float const*)". A name that is not mangled stays as it is.
 std::string demangled(const std::string& symbol);
@@ -29,4 +29,4 @@ std::vector<std::string> matching_kernels(std::string_view wanted, const std::ve
 /// The one match. Otherwise throws, listing the candidates in the file `place`.
 std::string select_kernel(std::string_view wanted, const std::vector<std::string>& symbols, const std::string& place);
 
-}  // namespace roofcast::toolchain
+}  // namespace roofcast

@@ -23,7 +23,7 @@ std::string without_scopes(std::string_view text, bool (*drops)(std::string_view
   constexpr std::string_view anonymous = "(anonymous namespace)";
   std::string result;
   while (!text.empty()) {
-    const std::string_view word = text.starts_with(anonymous) ? anonymous : toolchain::leading_identifier(text);
+    const std::string_view word = text.starts_with(anonymous) ? anonymous : leading_identifier(text);
     const std::size_t length = std::max<std::size_t>(word.size(), 1);
     if (!word.empty() && text.substr(length).starts_with("::") && (word == anonymous || drops(word))) {
       text.remove_prefix(length + 2);
@@ -51,7 +51,7 @@ bool is_back_reference(std::string_view name) {
 /// the operation, and their containers say nothing about it.
 std::optional<NamedPart> first_named_part(const std::vector<std::string>& arguments) {
   for (const std::string_view argument : arguments) {
-    const std::string name(toolchain::leading_identifier(argument));
+    const std::string name(leading_identifier(argument));
     const std::string_view rest = argument.substr(name.size());
     if (name.empty() || name == "array" || name == "tuple" || name == "pair" || is_back_reference(name)) continue;
     if (rest.starts_with('(')) return NamedPart{name};
@@ -59,7 +59,7 @@ std::optional<NamedPart> first_named_part(const std::vector<std::string>& argume
     std::size_t end = 1;
     for (int depth = 1; depth > 0 && end < rest.size(); ++end)
       depth += static_cast<int>(rest[end] == '<') - static_cast<int>(rest[end] == '>');
-    return NamedPart{name, toolchain::split_list(rest.substr(1, end - 2))};
+    return NamedPart{name, split_list(rest.substr(1, end - 2))};
   }
   return std::nullopt;
 }
@@ -91,19 +91,19 @@ std::string without_return_type(std::string_view name) {
 }  // namespace
 
 std::string portable_name(const std::string& symbol) {
-  const std::string full = toolchain::demangled(symbol);
+  const std::string full = demangled(symbol);
   return without_scopes(full.starts_with("_Z") ? outline_of_symbol(full) : full, [](std::string_view scope) {
-    return toolchain::contains(scope, "_SM_") || scope.starts_with("_GLOBAL__N");
+    return contains(scope, "_SM_") || scope.starts_with("_GLOBAL__N");
   });
 }
 
 std::string readable_name(const std::string& name) {
   const std::string full = portable_name(name);
-  std::string result = without_return_type(toolchain::split_last_group(full, '(', ')').first);
+  std::string result = without_return_type(split_last_group(full, '(', ')').first);
   if (!is_short(result)) result = without_scopes(result, [](std::string_view) { return true; });
-  const auto [kernel, list] = toolchain::split_last_group(result, '<', '>');
+  const auto [kernel, list] = split_last_group(result, '<', '>');
   if (!is_short(result) && !list.empty())
-    result = summarised(std::string(kernel), toolchain::split_list(list.substr(1, list.size() - 2)));
+    result = summarised(std::string(kernel), split_list(list.substr(1, list.size() - 2)));
   if (is_short(result)) return result;
   constexpr std::string_view cut = "...";
   constexpr std::size_t kept_end = 12;  // generated names often differ only there

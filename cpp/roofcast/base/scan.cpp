@@ -6,7 +6,7 @@
 
 #include "roofcast/base/text.hpp"
 
-namespace roofcast::toolchain {
+namespace roofcast {
 
 std::string_view take_line(std::string_view& text) {
   const std::string_view line = text.substr(0, text.find('\n'));
@@ -48,4 +48,4 @@ std::string_view without_byte_order_mark(std::string_view text) {
   return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
 }
 
-}  // namespace roofcast::toolchain
+}  // namespace roofcast

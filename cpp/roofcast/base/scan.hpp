@@ -5,7 +5,7 @@
 #include <string_view>
 
 // Picking pieces out of the text that NVIDIA's tools print.
-namespace roofcast::toolchain {
+namespace roofcast {
 
 inline bool contains(std::string_view text, std::string_view piece) {
   return text.find(piece) != std::string_view::npos;
@@ -33,4 +33,4 @@ std::string_view trailing_identifier(std::string_view text);
 
 std::string_view without_byte_order_mark(std::string_view text);
 
-}  // namespace roofcast::toolchain
+}  // namespace roofcast

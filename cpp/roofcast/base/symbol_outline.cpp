@@ -72,7 +72,7 @@ class SymbolReader {
 
   std::string identifier() {
     const std::string_view length = take(rest_.find_first_not_of("0123456789"));
-    return std::string(take(toolchain::leading_number(length).value_or(0)));
+    return std::string(take(leading_number(length).value_or(0)));
   }
 
   std::string with_arguments(const std::string& name, int depth) {
@@ -89,7 +89,7 @@ class SymbolReader {
     if (skip("_Z")) return joined(items_to_end(depth));
     const std::string type = item(depth + 1);
     const std::string sign = skip("n") ? "-" : "";
-    const std::string value(toolchain::before(take_through('E'), "E"));
+    const std::string value(before(take_through('E'), "E"));
     if (type == "bool") return value == "0" ? "false" : "true";
     return sign + value;
   }
@@ -99,6 +99,6 @@ class SymbolReader {
 
 }  // namespace
 
-std::string outline_of_symbol(const std::string& symbol) { return SymbolReader(toolchain::after(symbol, "_Z")).item(); }
+std::string outline_of_symbol(const std::string& symbol) { return SymbolReader(after(symbol, "_Z")).item(); }
 
 }  // namespace roofcast

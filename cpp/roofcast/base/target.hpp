@@ -5,31 +5,31 @@
 #include <string_view>
 #include <vector>
 
-namespace roofcast::toolchain {
+namespace roofcast {
 
 /// What code was compiled for, as in "sm_90a".
-struct Target {
+struct CodeTarget {
   int number = 0;
   char suffix = 0;  ///< 'a': that architecture alone; 'f': its family
 
   [[nodiscard]] std::string name() const;
-  bool operator==(const Target&) const = default;
+  bool operator==(const CodeTarget&) const = default;
 };
 
 enum class CodeForm : unsigned char { machine_code, ptx };
 
 /// From "sm_90a" or "compute_90a", whatever follows.
-std::optional<Target> parse_target(std::string_view text);
+std::optional<CodeTarget> parse_target(std::string_view text);
 
 /// The target that allows all of a card's instructions.
-Target fullest_target(int compute_capability);
+CodeTarget fullest_target(int compute_capability);
 
-bool runs_on(Target target, CodeForm form, int compute_capability);
+bool runs_on(CodeTarget target, CodeForm form, int compute_capability);
 
 /// The target that the driver would take for the card.
-std::optional<Target> best_target(const std::vector<Target>& targets, CodeForm form, int compute_capability);
+std::optional<CodeTarget> best_target(const std::vector<CodeTarget>& targets, CodeForm form, int compute_capability);
 
 /// As in "sm_80, sm_90", each once.
-std::string target_list(const std::vector<Target>& targets);
+std::string target_list(const std::vector<CodeTarget>& targets);
 
-}  // namespace roofcast::toolchain
+}  // namespace roofcast

@@ -53,7 +53,7 @@ struct Spelling {
 Spelling spelling_of(std::string_view name) {
   Spelling spelling{std::string(printed_name(lower_case(trimmed(name))))};
   const std::size_t digit = std::min(spelling.model.find_first_of("123456789"), spelling.model.size());
-  spelling.number = static_cast<double>(toolchain::leading_number(spelling.model.substr(digit)).value_or(1));
+  spelling.number = static_cast<double>(leading_number(spelling.model.substr(digit)).value_or(1));
   std::erase_if(spelling.model, [](char letter) { return letter == ' ' || letter == '-' || letter == '_'; });
   for (const std::string_view brand : {"nvidia", "geforce", "tesla"}) {
     if (!spelling.model.starts_with(brand)) continue;

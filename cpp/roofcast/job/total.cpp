@@ -29,7 +29,7 @@ const PartTotal& kernel_named(const JobTotal& total, const std::string& name) {
     symbols.push_back(part.mangled);
   }
   if (symbols.empty()) fail("{} launches no kernel that could be predicted", total.job);
-  const std::string symbol = toolchain::select_kernel(name, symbols, total.job);
+  const std::string symbol = select_kernel(name, symbols, total.job);
   return *std::find_if(total.parts.begin(), total.parts.end(),
                        [&](const PartTotal& part) { return part.mangled == symbol && !part.launches.empty(); });
 }

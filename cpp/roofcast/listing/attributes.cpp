@@ -4,7 +4,7 @@
 #include "roofcast/base/scan.hpp"
 #include "roofcast/listing/sections.hpp"
 
-namespace roofcast::sass {
+namespace roofcast {
 namespace {
 
 constexpr std::uint32_t unknown_stack = 0xffffffff;
@@ -18,8 +18,8 @@ constexpr std::size_t long_value = 4;
 template <class Visit>
 void for_each_attribute(std::string_view section, Visit visit) {
   constexpr std::string_view marker = "nvinfo : EIATTR_";
-  while (!(section = toolchain::after(section, marker)).empty()) {
-    visit(toolchain::leading_identifier(section), toolchain::before(section, marker));
+  while (!(section = after(section, marker)).empty()) {
+    visit(leading_identifier(section), before(section, marker));
   }
 }
 
@@ -59,7 +59,7 @@ void read_own_attributes(std::string_view section, KernelCode& code) {
 void read_module_attributes(std::string_view section, bool linked, KernelCode& code) {
   std::int64_t frames_bytes = 0;
   for_each_attribute(section, [&](std::string_view name, std::string_view text) {
-    const std::string function(toolchain::between(text, "index@(", ")"));
+    const std::string function(between(text, "index@(", ")"));
     if (function != code.name && (linked || !code.labels.contains(function))) return;
     const std::uint32_t value = read_data(text).number(long_value + 4, 4);
     if (name == "REGCOUNT")
@@ -74,9 +74,9 @@ void read_module_attributes(std::string_view section, bool linked, KernelCode& c
 
 void read_attributes(const Sections& sections, bool linked, KernelCode& code) {
   // Before sm_90, and from older toolkits, some figures are flags of the code's section.
-  const std::string_view flags = toolchain::before(section_text(sections, ".text." + code.name), "/*");
+  const std::string_view flags = before(section_text(sections, ".text." + code.name), "/*");
   const auto flag = [&](std::string_view name) {
-    return static_cast<int>(toolchain::leading_number(toolchain::after(flags, name)).value_or(0) & 0xff);
+    return static_cast<int>(leading_number(after(flags, name)).value_or(0) & 0xff);
   };
   code.resources.registers = flag("SHI_REGISTERS=");
   code.resources.barriers = flag("SHF_BARRIERS=");
@@ -91,4 +91,4 @@ void read_attributes(const Sections& sections, bool linked, KernelCode& code) {
   code.resources.static_shared_bytes = shared_bytes - (includes_reserved ? reserved_shared_bytes : 0);
 }
 
-}  // namespace roofcast::sass
+}  // namespace roofcast

@@ -7,13 +7,13 @@
 #include "roofcast/base/text.hpp"
 #include "roofcast/listing/sections.hpp"
 
-namespace roofcast::sass {
+namespace roofcast {
 namespace {
 
 /// nvcc names its own headers by way of its bin folder.
 bool is_library_file(std::string_view path) {
   constexpr std::array marks = {"/bin/../", "/usr/include/", "/usr/local/cuda", "-packages/", "GPU Computing Toolkit"};
-  return std::any_of(marks.begin(), marks.end(), [&](const char* mark) { return toolchain::contains(path, mark); });
+  return std::any_of(marks.begin(), marks.end(), [&](const char* mark) { return contains(path, mark); });
 }
 
 std::uint64_t hexadecimal_field(std::string_view text) {
@@ -35,14 +35,14 @@ class CodeSectionReader {
   explicit CodeSectionReader(KernelCode& code) : code_(code) {}
 
   void read(std::string_view text) {
-    const std::string end_label(toolchain::between(toolchain::after(text, ".size"), "(", " - "));
+    const std::string end_label(between(after(text, ".size"), "(", " - "));
     while (!text.empty()) {
-      const std::string_view line = toolchain::take_line(text);
+      const std::string_view line = take_line(text);
       if (line.starts_with("//## File")) {
         read_place(line);
-      } else if (line.starts_with("/*") && toolchain::contains(line, ";")) {
-        read_instruction(line, toolchain::take_line(text));
-      } else if (line.ends_with(':') && !toolchain::contains(line, " ")) {
+      } else if (line.starts_with("/*") && contains(line, ";")) {
+        read_instruction(line, take_line(text));
+      } else if (line.ends_with(':') && !contains(line, " ")) {
         read_label(line.substr(0, line.size() - 1));
       }
     }
@@ -52,9 +52,8 @@ class CodeSectionReader {
  private:
   /// Inlined code has one place per level, innermost first. The first that is the user's counts.
   void read_place(std::string_view line) {
-    const std::string_view path = toolchain::between(line, "\"", "\", line");
-    const auto number =
-        static_cast<int>(toolchain::leading_number(toolchain::after(line, "\", line")).value_or(0) & 0x7fffffff);
+    const std::string_view path = between(line, "\"", "\", line");
+    const auto number = static_cast<int>(leading_number(after(line, "\", line")).value_or(0) & 0x7fffffff);
     if (in_places_ && !is_library_file(code_.files[file_])) {  // places go outwards, so the last is the kernel's own
       if (!is_library_file(path)) caller_ = formatted("{}:{}", path.substr(path.rfind('/') + 1), number);
       return;
@@ -70,7 +69,7 @@ class CodeSectionReader {
     if (!next.starts_with("/* 0x") || !next.ends_with("*/")) {
       fail("the disassembly of {} is cut off or lacks the encodings; make it with `nvdisasm -hex`", code_.name);
     }
-    const std::string_view text = trimmed(toolchain::after(line.substr(0, line.rfind(';')), "*/"));
+    const std::string_view text = trimmed(after(line.substr(0, line.rfind(';')), "*/"));
     code_.lines.push_back({with_single_spaces(text), hexadecimal_field(next.substr(5)),
                            static_cast<std::uint32_t>(hexadecimal_field(line.substr(2))), file_, line_, caller_});
     in_places_ = false;
@@ -93,7 +92,7 @@ class CodeSectionReader {
 
 /// The symbol in an operand such as `(callee) or 32@lo(callee).
 std::string symbol_operand(std::string_view text) {
-  const std::string_view inside = toolchain::between(text, "(", ")");
+  const std::string_view inside = between(text, "(", ")");
   return std::string(inside.starts_with('*') ? std::string_view() : inside);
 }
 
@@ -127,4 +126,4 @@ void read_instructions(const Sections& sections, KernelCode& code) {
   keep_used_files(code);
 }
 
-}  // namespace roofcast::sass
+}  // namespace roofcast

@@ -9,7 +9,7 @@
 #include "roofcast/base/geometry.hpp"
 #include "roofcast/workload/resources.hpp"
 
-namespace roofcast::sass {
+namespace roofcast {
 
 struct CodeLine {
   std::string text;             ///< as nvdisasm prints it, without the address and the closing semicolon
@@ -48,4 +48,4 @@ struct KernelCode {
   std::map<std::string, int> constant_offsets;         ///< of the __constant__ variables in their bank
 };
 
-}  // namespace roofcast::sass
+}  // namespace roofcast

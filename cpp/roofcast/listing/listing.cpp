@@ -9,7 +9,7 @@
 #include "roofcast/base/text.hpp"
 #include "roofcast/listing/sections.hpp"
 
-namespace roofcast::sass {
+namespace roofcast {
 namespace {
 
 constexpr int disassembly_format = 1;
@@ -20,14 +20,14 @@ constexpr std::string_view parameter_mark = "//@ parameter ";
 constexpr std::string_view note_mark = "//@ note ";
 
 bool is_entry_section(std::string_view name, std::string_view text) {
-  return name.starts_with(".text.") && toolchain::contains(toolchain::before(text, "/*"), "STO_CUDA_ENTRY");
+  return name.starts_with(".text.") && contains(before(text, "/*"), "STO_CUDA_ENTRY");
 }
 
 std::vector<std::string_view> remark_lines(std::string_view listing) {
   std::vector<std::string_view> lines;
   for (auto at = listing.find("\n//@ "); at != std::string_view::npos; at = listing.find("\n//@ ", at + 1)) {
     std::string_view rest = listing.substr(at + 1);
-    lines.push_back(toolchain::take_line(rest));
+    lines.push_back(take_line(rest));
   }
   return lines;
 }
@@ -35,11 +35,11 @@ std::vector<std::string_view> remark_lines(std::string_view listing) {
 void read_remarks(std::string_view listing, KernelCode& code) {
   for (const std::string_view line : remark_lines(listing)) {
     if (line.starts_with(note_mark)) code.notes.emplace_back(line.substr(note_mark.size()));
-    const auto index = toolchain::leading_number(toolchain::after(line, parameter_mark));
+    const auto index = leading_number(after(line, parameter_mark));
     if (!index || *index >= std::ssize(code.parameters)) continue;
     Parameter& parameter = code.parameters[*index];
-    parameter.name = toolchain::between(line, "name=", " ");
-    if (parameter.type.empty()) parameter.type = toolchain::after(line, " type=");
+    parameter.name = between(line, "name=", " ");
+    if (parameter.type.empty()) parameter.type = after(line, " type=");
   }
 }
 
@@ -48,13 +48,13 @@ KernelCode kernel_in_sections(const Sections& sections, const std::string& name)
   KernelCode code;
   code.name = name;
   code.target = listing_target(section_text(sections, ""));
-  code.architecture = toolchain::parse_target(code.target).value_or(toolchain::Target{}).number;
-  const bool linked = !toolchain::contains(section_text(sections, ""), "ET_REL");
+  code.architecture = parse_target(code.target).value_or(CodeTarget{}).number;
+  const bool linked = !contains(section_text(sections, ""), "ET_REL");
   read_instructions(sections, code);
   read_attributes(sections, linked, code);
   read_variables(sections, code);
   if (!linked) place_variables(sections, code);
-  if (const auto types = toolchain::parameter_types(name); types.size() == code.parameters.size()) {
+  if (const auto types = parameter_types(name); types.size() == code.parameters.size()) {
     for (std::size_t i = 0; i < types.size(); ++i) code.parameters[i].type = types[i];
   }
   return code;
@@ -69,8 +69,8 @@ bool is_needed_section(std::string_view section, const KernelCode& code) {
 
 void append_compactly(std::string& result, std::string_view text) {
   while (!text.empty()) {
-    const std::string_view line = toolchain::take_line(text);
-    const bool is_comment = line.starts_with("//") && !line.starts_with("//##") && !toolchain::contains(line, "nvinfo");
+    const std::string_view line = take_line(text);
+    const bool is_comment = line.starts_with("//") && !line.starts_with("//##") && !contains(line, "nvinfo");
     if (line.empty() || is_comment || line.starts_with(".align")) continue;
     for (const char character : line) {
       const bool repeated = character == ' ' && result.ends_with(' ') && !line.starts_with("//");
@@ -83,16 +83,16 @@ void append_compactly(std::string& result, std::string_view text) {
 }  // namespace
 
 std::vector<std::string_view> split_listings(std::string_view text) {
-  text = toolchain::without_byte_order_mark(text);
+  text = without_byte_order_mark(text);
   if (!text.starts_with(format_mark)) return {text};
-  const auto format = toolchain::leading_number(text.substr(format_mark.size())).value_or(0);
+  const auto format = leading_number(text.substr(format_mark.size())).value_or(0);
   if (format > disassembly_format) {
     fail("the disassembly has format {}, and this roofcast reads up to {}; upgrade it", format, disassembly_format);
   }
   if (!trimmed(text).ends_with(file_end_mark)) fail("the disassembly is cut off");
   std::vector<std::string_view> listings;
-  for (; toolchain::contains(text, listing_end_mark); text = toolchain::after(text, listing_end_mark)) {
-    listings.push_back(toolchain::before(text, listing_end_mark));
+  for (; contains(text, listing_end_mark); text = after(text, listing_end_mark)) {
+    listings.push_back(before(text, listing_end_mark));
   }
   return listings;
 }
@@ -104,12 +104,12 @@ std::string join_listings(const std::vector<std::string>& listings) {
 }
 
 std::string listing_target(std::string_view listing) {
-  const std::string_view head = toolchain::before(listing, ".section");
-  auto target = toolchain::parse_target(toolchain::after(head, ".target"));
+  const std::string_view head = before(listing, ".section");
+  auto target = parse_target(after(head, ".target"));
   if (!target) {  // older versions print the ELF header's flags
-    const bool accelerated = toolchain::contains(head, "EF_CUDA_ACCELERATORS");
-    const auto number = toolchain::leading_number(toolchain::after(head, "EF_CUDA_SM")).value_or(0);
-    target = toolchain::parse_target(formatted("sm_{}{}", number, accelerated ? "a" : ""));
+    const bool accelerated = contains(head, "EF_CUDA_ACCELERATORS");
+    const auto number = leading_number(after(head, "EF_CUDA_SM")).value_or(0);
+    target = parse_target(formatted("sm_{}{}", number, accelerated ? "a" : ""));
   }
   if (!target) fail("the disassembly names no architecture; make it with `nvdisasm -hex`");
   return target->name();
@@ -158,4 +158,4 @@ std::string note_remark(std::string_view note) {
   return line + '\n';
 }
 
-}  // namespace roofcast::sass
+}  // namespace roofcast

@@ -9,7 +9,7 @@
 // A *listing* is the output of `nvdisasm -hex` for one cubin, with or without line information. Its *sections* hold
 // each function's instructions, attributes and variables, which are read into a kernel's *code*. *Remarks* are lines
 // that roofcast adds to it.
-namespace roofcast::sass {
+namespace roofcast {
 
 /// The listing of each cubin in a saved disassembly. Throws if the file is of a newer format, or is cut off.
 std::vector<std::string_view> split_listings(std::string_view text);
@@ -33,4 +33,4 @@ std::string extract_kernel(std::string_view listing, const std::string& name);
 std::string parameter_remark(std::size_t index, std::string_view name, std::string_view type);
 std::string note_remark(std::string_view note);
 
-}  // namespace roofcast::sass
+}  // namespace roofcast

@@ -7,7 +7,7 @@
 #include "roofcast/base/scan.hpp"
 #include "roofcast/base/text.hpp"
 
-namespace roofcast::sass {
+namespace roofcast {
 namespace {
 
 constexpr std::int64_t max_section_bytes = std::int64_t{1} << 40;
@@ -46,11 +46,11 @@ Sections split_sections(std::string_view listing) {
   const auto close = [&](const char* end) { sections.emplace(name, std::string_view(start, end - start)); };
   for (std::string_view rest = listing; !rest.empty();) {
     const char* line_start = rest.data();
-    const std::string_view line = toolchain::take_line(rest);
-    const bool symbols = line.starts_with("//----") && toolchain::contains(line, " SYMBOLS ");
+    const std::string_view line = take_line(rest);
+    const bool symbols = line.starts_with("//----") && contains(line, " SYMBOLS ");
     if (!symbols && !line.starts_with(".section\t") && !line.starts_with(".section ")) continue;
     close(line_start);
-    name = symbols ? "SYMBOLS" : trimmed(toolchain::between(line, ".section", ","));
+    name = symbols ? "SYMBOLS" : trimmed(between(line, ".section", ","));
     start = line_start;
   }
   close(listing.data() + listing.size());
@@ -73,14 +73,14 @@ std::uint32_t SectionData::number(std::size_t offset, std::size_t width_bytes) c
 SectionData read_data(std::string_view text) {
   SectionData data;
   while (!text.empty()) {
-    std::string_view line = toolchain::take_line(text);
-    if (line.starts_with("/*")) line = trimmed(toolchain::after(line, "*/"));
+    std::string_view line = take_line(text);
+    if (line.starts_with("/*")) line = trimmed(after(line, "*/"));
     const std::string_view directive = line.substr(0, line.find_first_of(" \t"));
     const std::string_view operands = line.substr(directive.size());
     if (const int width_bytes = directive_width_bytes(directive)) {
       for (const std::string_view word : split(operands, ',')) append_word(data, trimmed(word), width_bytes);
     } else if (directive == ".zero") {
-      grow_section(data, data.size_bytes + toolchain::leading_number(operands).value_or(0));
+      grow_section(data, data.size_bytes + leading_number(operands).value_or(0));
     } else if (directive.ends_with(':')) {
       data.labels.emplace_back(directive.substr(0, directive.size() - 1), data.size_bytes);
     }
@@ -88,4 +88,4 @@ SectionData read_data(std::string_view text) {
   return data;
 }
 
-}  // namespace roofcast::sass
+}  // namespace roofcast

@@ -9,7 +9,7 @@
 #include "roofcast/listing/kernel_code.hpp"
 
 // The parts of a listing, for the files that read one.
-namespace roofcast::sass {
+namespace roofcast {
 
 /// The text of each section by its name. What precedes the first section has the empty name.
 using Sections = std::map<std::string, std::string_view, std::less<>>;
@@ -44,4 +44,4 @@ void read_variables(const Sections& sections, KernelCode& code);
 /// Gives addresses to the shared and constant variables of code that has not been linked.
 void place_variables(const Sections& sections, KernelCode& code);
 
-}  // namespace roofcast::sass
+}  // namespace roofcast

@@ -4,7 +4,7 @@
 #include "roofcast/base/scan.hpp"
 #include "roofcast/listing/sections.hpp"
 
-namespace roofcast::sass {
+namespace roofcast {
 namespace {
 
 constexpr int address_bank = 4;
@@ -27,7 +27,7 @@ void read_bank(int bank, std::string_view section, KernelCode& code) {
   SectionData data = read_data(section);
   for (const auto& [expression, offset] : data.expressions) {
     if (offset + 4 > static_cast<std::int64_t>(data.bytes.size())) break;
-    const auto label = code.labels.find(std::string(toolchain::before(expression, "@srel")));
+    const auto label = code.labels.find(std::string(before(expression, "@srel")));
     if (expression.ends_with("@srel") && label != code.labels.end() && label->second < std::ssize(code.lines)) {
       const std::uint32_t address = code.lines[label->second].address;  // an entry of a jump table
       for (int i = 0; i < 4; ++i) data.bytes[offset + i] = static_cast<char>(address >> (8 * i));
@@ -52,8 +52,8 @@ std::optional<SymbolUse> find_symbol_use(std::string_view text) {
   if (close == std::string_view::npos) return std::nullopt;
   const bool sum = text[begin + 2] == '(';
   const std::string_view inside = text.substr(begin, close - begin).substr(sum ? 3 : 2);
-  return SymbolUse{begin, close - begin + (sum ? 2 : 1), std::string(toolchain::before(inside, " ")),
-                   toolchain::leading_number(toolchain::after(inside, "+")).value_or(0)};
+  return SymbolUse{begin, close - begin + (sum ? 2 : 1), std::string(before(inside, " ")),
+                   leading_number(after(inside, "+")).value_or(0)};
 }
 
 /// A shared variable that has not been placed yet states its size, as in ".size name, 256, 4". A dynamic one has none.
@@ -97,7 +97,7 @@ void place_variables(const Sections& sections, KernelCode& code) {
   std::vector<std::pair<CodeLine*, SymbolUse>> shared_uses;
   for (CodeLine& line : code.lines) {
     const auto use = find_symbol_use(line.text);
-    if (!use || code.labels.contains(use->name) || toolchain::contains(line.text, "CALL")) continue;
+    if (!use || code.labels.contains(use->name) || contains(line.text, "CALL")) continue;
     const auto constant = constants.find(use->name);
     if (constant == constants.end()) {
       shared_uses.emplace_back(&line, *use);
@@ -125,4 +125,4 @@ void place_variables(const Sections& sections, KernelCode& code) {
   code.resources.static_shared_bytes = std::max(code.resources.static_shared_bytes, end_bytes);
 }
 
-}  // namespace roofcast::sass
+}  // namespace roofcast

@@ -11,8 +11,6 @@ namespace roofcast {
 namespace {
 
 using toolchain::Binary;
-using toolchain::CodeForm;
-using toolchain::Target;
 
 constexpr std::string_view link_time_note =
     "The object was built for link-time optimisation, which may change its code; load the linked program to see that.";
@@ -22,12 +20,12 @@ std::string select_in_binary(const Binary& binary, const std::string& name) {
   std::vector<std::string> symbols;
   for (const Binary::Image& image : binary.images())
     symbols.insert(symbols.end(), image.kernels.begin(), image.kernels.end());
-  if (toolchain::matching_kernels(name, symbols).empty()) {
-    for (const Target target : binary.ptx_targets()) {
+  if (matching_kernels(name, symbols).empty()) {
+    for (const CodeTarget target : binary.ptx_targets()) {
       for (std::string& symbol : binary.ptx_kernels(target)) symbols.push_back(std::move(symbol));
     }
   }
-  return toolchain::select_kernel(name, symbols, binary.name());
+  return select_kernel(name, symbols, binary.name());
 }
 
 /// Takes what the driver would: the newest machine code that the card runs, else the newest such PTX.
@@ -40,22 +38,22 @@ class BinaryOrigin final : public CodeOrigin {
 
   [[nodiscard]] std::string listing(int compute_capability, int /*register_limit*/) const override {
     std::vector<const Binary::Image*> images;
-    std::vector<Target> targets;
+    std::vector<CodeTarget> targets;
     for (const Binary::Image& image : binary_.images()) {
       if (std::find(image.kernels.begin(), image.kernels.end(), symbol_) == image.kernels.end()) continue;
       images.push_back(&image);
       targets.push_back(image.target);
     }
-    if (const auto target = toolchain::best_target(targets, CodeForm::machine_code, compute_capability)) {
+    if (const auto target = best_target(targets, CodeForm::machine_code, compute_capability)) {
       const Binary::Image& image = *images[std::find(targets.begin(), targets.end(), *target) - targets.begin()];
       return toolchain::disassemble_kernel(binary_.cubin(image), symbol_, binary_.name()) +
-             sass::note_remark(
+             note_remark(
                  formatted("The code is the binary's cubin for {}, which the driver would take.", target->name()));
     }
     if (auto text = from_embedded_ptx(compute_capability)) return std::move(*text);
     fail("{0} has no code of {1} that an sm_{2} card can run (machine code: {3}; PTX: {4}); build it with -arch=sm_{2}",
-         binary_.name(), name(), compute_capability, targets.empty() ? "none" : toolchain::target_list(targets),
-         binary_.ptx_targets().empty() ? "none" : toolchain::target_list(binary_.ptx_targets()));
+         binary_.name(), name(), compute_capability, targets.empty() ? "none" : target_list(targets),
+         binary_.ptx_targets().empty() ? "none" : target_list(binary_.ptx_targets()));
   }
 
   [[nodiscard]] toolchain::Fields fields() const override {
@@ -64,15 +62,15 @@ class BinaryOrigin final : public CodeOrigin {
 
  private:
   [[nodiscard]] std::optional<std::string> from_embedded_ptx(int compute_capability) const {
-    std::vector<Target> targets = binary_.ptx_targets();
-    while (const auto target = toolchain::best_target(targets, CodeForm::ptx, compute_capability)) {
+    std::vector<CodeTarget> targets = binary_.ptx_targets();
+    while (const auto target = best_target(targets, CodeForm::ptx, compute_capability)) {
       const std::string text = binary_.ptx_module(*target, symbol_);
       if (!text.empty()) {
         const auto modules = toolchain::read_ptx(text, binary_.name());
         return listing_from_ptx(modules.front(), symbol_, binary_.name(), compute_capability, 0) +
-               sass::note_remark(formatted("The binary has no cubin for this card, so the code is from its PTX for {}.",
-                                           target->name())) +
-               (binary_.awaits_link() ? sass::note_remark(link_time_note) : "");
+               note_remark(formatted("The binary has no cubin for this card, so the code is from its PTX for {}.",
+                                     target->name())) +
+               (binary_.awaits_link() ? note_remark(link_time_note) : "");
       }
       std::erase(targets, *target);
     }

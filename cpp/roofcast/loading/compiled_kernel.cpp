@@ -30,15 +30,15 @@ std::string shared_memory_note(const Resources& resources, const Architecture& a
 
 struct CompiledKernel::Built {
   explicit Built(std::string text) : listing(std::move(text)) {
-    const auto symbols = sass::kernel_names(listing);
+    const auto symbols = kernel_names(listing);
     if (symbols.size() != 1) fail("a kernel's listing must hold that kernel alone");
-    code = sass::read_kernel(listing, symbols.front());
+    code = read_kernel(listing, symbols.front());
     name = readable_name(code.name);
     program = sass::decode(code);
   }
 
   std::string listing;
-  sass::KernelCode code;
+  KernelCode code;
   std::string name;
   sass::Program program;
 };
@@ -78,7 +78,7 @@ std::shared_ptr<const Kernel> CompiledKernel::with_register_limit(int registers)
 
 std::string CompiledKernel::listing(int compute_capability) const { return built(compute_capability)->listing; }
 
-const sass::KernelCode& CompiledKernel::code(int compute_capability) const { return built(compute_capability)->code; }
+const KernelCode& CompiledKernel::code(int compute_capability) const { return built(compute_capability)->code; }
 
 CompiledKernel::Listings CompiledKernel::listings_so_far() const {
   const std::lock_guard lock(mutex_);

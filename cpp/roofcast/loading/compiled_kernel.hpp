@@ -27,7 +27,7 @@ class CompiledKernel final : public Kernel {
   [[nodiscard]] int register_limit() const { return register_limit_; }
   [[nodiscard]] std::string listing(int compute_capability) const;
   /// It lives as long as this kernel.
-  [[nodiscard]] const sass::KernelCode& code(int compute_capability) const;
+  [[nodiscard]] const KernelCode& code(int compute_capability) const;
   [[nodiscard]] Listings listings_so_far() const;
 
  private:

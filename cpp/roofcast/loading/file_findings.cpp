@@ -81,8 +81,8 @@ Findings ptx_findings(const std::vector<toolchain::PtxModule>& modules, const st
 
 Findings listing_findings(std::string_view text) {
   Findings findings;
-  for (const std::string_view listing : sass::split_listings(text)) {
-    for (const sass::KernelCode& code : sass::read_kernels(listing)) {
+  for (const std::string_view listing : split_listings(text)) {
+    for (const KernelCode& code : read_kernels(listing)) {
       const int max_threads = code.required_block ? static_cast<int>(code.required_block->count()) : code.max_threads;
       findings.records.push_back({code.name, code.target, code.resources.registers, code.resources.static_shared_bytes,
                                   code.resources.local_bytes, std::nullopt, std::nullopt, code.resources.barriers,
@@ -99,7 +99,7 @@ Findings binary_findings(const toolchain::Binary& binary, const std::vector<int>
   Findings findings = read_build_log(binary.resource_usage());
   if (!findings.records.empty()) return findings;
   std::vector<toolchain::PtxModule> modules;
-  for (const toolchain::Target target : binary.ptx_targets()) {
+  for (const CodeTarget target : binary.ptx_targets()) {
     for (toolchain::PtxModule& module : binary.ptx(target)) modules.push_back(std::move(module));
   }
   findings.append(ptx_findings(modules, binary.name(), architectures));

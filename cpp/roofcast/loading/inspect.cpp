@@ -27,8 +27,8 @@ constexpr std::size_t causes_in_a_message = 5;
 void keep_named(Findings& findings, const std::string& name, const std::string& path) {
   const std::vector<std::string> symbols = findings.names();
   if (symbols.empty()) return;
-  std::vector<std::string> matches = toolchain::matching_kernels(name, symbols);
-  if (matches.empty()) matches = {toolchain::select_kernel(name, symbols, path)};  // throws, with the candidates
+  std::vector<std::string> matches = matching_kernels(name, symbols);
+  if (matches.empty()) matches = {select_kernel(name, symbols, path)};  // throws, with the candidates
   const std::set<std::string> kept(matches.begin(), matches.end());
   std::erase_if(findings.records, [&](const KernelRecord& record) { return !kept.contains(record.name); });
   std::erase_if(findings.doubts, [&](const Doubt& doubt) {
@@ -43,9 +43,8 @@ KernelOccupancy occupancy_on(const Device& device, const KernelRecord& record, c
       options.block ? static_cast<int>(options.block->count()) : record.max_threads.value_or(default_block_threads);
   Resources resources = record.resources();
   resources.dynamic_shared_bytes = options.dynamic_shared_bytes;
-  const auto target = toolchain::parse_target(record.arch);
-  const bool exact =
-      target && toolchain::runs_on(*target, toolchain::CodeForm::machine_code, device.architecture.compute_capability);
+  const auto target = parse_target(record.arch);
+  const bool exact = target && runs_on(*target, CodeForm::machine_code, device.architecture.compute_capability);
   KernelOccupancy result{record.name,
                          device.name,
                          record.arch,
@@ -85,13 +84,13 @@ Inspection inspect(const std::string& path, const InspectOptions& options) {
   Findings findings = file_findings(path, options.load, {architectures.begin(), architectures.end()});
   if (!options.load.name.empty())
     keep_named(findings, findings.instance.empty() ? options.load.name : findings.instance, path);
-  if (findings.records.empty() && findings.doubts.empty()) toolchain::select_kernel("", {}, path);  // throws
+  if (findings.records.empty() && findings.doubts.empty()) select_kernel("", {}, path);  // throws
   if (findings.records.empty()) fail_with_doubts(path, findings.doubts);
 
   Inspection inspection{path, std::move(findings.records), {}, {}};
   for (KernelRecord& record : inspection.kernels) {
-    if (record.parameters || !toolchain::demangled(record.name).ends_with(')')) continue;
-    record.parameters = static_cast<int>(toolchain::parameter_types(record.name).size());
+    if (record.parameters || !demangled(record.name).ends_with(')')) continue;
+    record.parameters = static_cast<int>(parameter_types(record.name).size());
   }
   inspection.occupancies = occupancies_of(inspection.kernels, options);
   for (const Doubt& doubt : findings.doubts) inspection.warnings.push_back(formatted("{}: {}", path, doubt.message));

@@ -16,23 +16,23 @@ class ListingOrigin final : public CodeOrigin {
   ListingOrigin(std::vector<std::string> listings, std::string path, std::string symbol)
       : listings_(std::move(listings)), path_(std::move(path)), symbol_(std::move(symbol)) {
     for (const std::string& text : listings_) {
-      targets_.push_back(toolchain::parse_target(sass::listing_target(text)).value_or(toolchain::Target{}));
+      targets_.push_back(parse_target(listing_target(text)).value_or(CodeTarget{}));
     }
   }
 
   [[nodiscard]] std::string name() const override { return readable_name(symbol_); }
 
   [[nodiscard]] std::string listing(int compute_capability, int /*register_limit*/) const override {
-    const auto target = toolchain::best_target(targets_, toolchain::CodeForm::machine_code, compute_capability);
+    const auto target = best_target(targets_, CodeForm::machine_code, compute_capability);
     if (!target) {
       fail(
           "{0} holds machine code for {1}, which an sm_{2} card cannot run; compile it with -arch=sm_{2}, or load "
           "its source or PTX",
-          path_, toolchain::target_list(targets_), compute_capability);
+          path_, target_list(targets_), compute_capability);
     }
     const std::string& text = listings_[std::find(targets_.begin(), targets_.end(), *target) - targets_.begin()];
     if (target->number == compute_capability) return text;
-    return text + sass::note_remark(formatted(
+    return text + note_remark(formatted(
                       "The machine code is for {}, which this card runs as it is; code compiled for sm_{} may differ.",
                       target->name(), compute_capability));
   }
@@ -42,12 +42,12 @@ class ListingOrigin final : public CodeOrigin {
   }
 
   [[nodiscard]] toolchain::Fields fields() const override {
-    return {"disassembly", symbol_, path_, sass::join_listings(listings_)};
+    return {"disassembly", symbol_, path_, join_listings(listings_)};
   }
 
  private:
   std::vector<std::string> listings_;
-  std::vector<toolchain::Target> targets_;
+  std::vector<CodeTarget> targets_;
   std::string path_;
   std::string symbol_;
 };
@@ -64,24 +64,24 @@ auto naming_file(const std::string& path, Work work) {
 }  // namespace
 
 OriginPointer cubin_origin(std::string_view cubin, const std::string& path, const std::string& name) {
-  const std::string symbol = toolchain::select_kernel(name, toolchain::cubin_kernels(cubin, path), path);
+  const std::string symbol = select_kernel(name, toolchain::cubin_kernels(cubin, path), path);
   return std::make_shared<ListingOrigin>(std::vector{toolchain::disassemble_kernel(cubin, symbol, path)}, path, symbol);
 }
 
 OriginPointer disassembly_origin(std::string_view text, const std::string& path, const std::string& name) {
-  const auto all = naming_file(path, [&] { return sass::split_listings(text); });
+  const auto all = naming_file(path, [&] { return split_listings(text); });
   std::vector<std::string> symbols;
   for (const std::string_view listing : all) {
-    for (std::string& symbol : sass::kernel_names(listing)) symbols.push_back(std::move(symbol));
+    for (std::string& symbol : kernel_names(listing)) symbols.push_back(std::move(symbol));
   }
   if (symbols.empty())
     fail("{} shows no kernel; make a disassembly with `roofcast disassemble` or `nvdisasm -hex`", path);
-  const std::string symbol = toolchain::select_kernel(name, symbols, path);
+  const std::string symbol = select_kernel(name, symbols, path);
   std::vector<std::string> listings;
   for (const std::string_view listing : all) {
-    const auto names = sass::kernel_names(listing);
+    const auto names = kernel_names(listing);
     if (std::find(names.begin(), names.end(), symbol) == names.end()) continue;
-    listings.push_back(naming_file(path, [&] { return sass::extract_kernel(listing, symbol); }));
+    listings.push_back(naming_file(path, [&] { return extract_kernel(listing, symbol); }));
   }
   return std::make_shared<ListingOrigin>(std::move(listings), path, symbol);
 }

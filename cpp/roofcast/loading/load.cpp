@@ -33,8 +33,7 @@ std::shared_ptr<const Kernel> load_described(std::string_view text, const std::s
                                              const LoadOptions& options) {
   auto description = parse_description(text, path);
   if (!options.resources.empty()) return with_logged_resources(std::move(description), options);
-  if (!options.name.empty())
-    toolchain::select_kernel(options.name, {description->name()}, path);  // throws if it is another
+  if (!options.name.empty()) select_kernel(options.name, {description->name()}, path);  // throws if it is another
   return description;
 }
 
@@ -71,8 +70,8 @@ std::string with_relative_paths(std::string_view listing) {
   std::error_code ignored;
   const std::string here = '"' + std::filesystem::current_path(ignored).string() + '/';
   std::string result;
-  for (; here.size() > 2 && toolchain::contains(listing, here); listing = toolchain::after(listing, here)) {
-    result.append(toolchain::before(listing, here)).append("\"");
+  for (; here.size() > 2 && contains(listing, here); listing = after(listing, here)) {
+    result.append(before(listing, here)).append("\"");
   }
   return result.append(listing);
 }
@@ -99,7 +98,7 @@ std::string disassembly(const Kernel& kernel, const std::vector<int>& compute_ca
     std::string listing = with_relative_paths(compiled->listing(architecture));
     if (std::find(listings.begin(), listings.end(), listing) == listings.end()) listings.push_back(std::move(listing));
   }
-  return sass::join_listings(listings);
+  return join_listings(listings);
 }
 
 }  // namespace roofcast

@@ -23,7 +23,7 @@ Workload LoggedDescription::workload(const Device& device, const Launch& launch)
   const int architecture = device.architecture.compute_capability;
   const KernelRecord& record = *record_for(records_, records_.front().name, architecture);
   Workload workload = variants_[&record - records_.data()]->workload(device, launch);
-  if (const auto target = toolchain::parse_target(record.arch); target && target->number != architecture) {
+  if (const auto target = parse_target(record.arch); target && target->number != architecture) {
     workload.assumptions.push_back(
         formatted("Registers and spills are those reported for {}; build for sm_{} to have this card's.", record.arch,
                   architecture));
@@ -41,11 +41,11 @@ std::shared_ptr<const Description> with_logged_resources(std::shared_ptr<const D
   std::string wanted = options.name;
   if (wanted.empty()) {
     const auto symbols = file_findings(options.resources, {}, {}).names();
-    if (!toolchain::matching_kernels(description->name(), symbols).empty()) wanted = description->name();
-    if (symbols.size() > 1) wanted = toolchain::select_kernel(wanted, symbols, options.resources);
+    if (!matching_kernels(description->name(), symbols).empty()) wanted = description->name();
+    if (symbols.size() > 1) wanted = select_kernel(wanted, symbols, options.resources);
   }
   Inspection inspection = inspect(options.resources, {.load = {.name = wanted}});
-  toolchain::select_kernel(wanted, Findings{inspection.kernels, {}}.names(), options.resources);  // throws if ambiguous
+  select_kernel(wanted, Findings{inspection.kernels, {}}.names(), options.resources);  // throws if ambiguous
   return std::make_shared<LoggedDescription>(std::move(description), std::move(inspection.kernels),
                                              std::move(inspection.warnings));
 }

@@ -13,9 +13,7 @@ constexpr int pack_format = 1;
 // The fields: the format, the origin's own fields, the register limit, then pairs of compute capability and listing.
 constexpr std::size_t fixed_pack_fields = 3;
 
-int packed_number(std::string_view text) {
-  return static_cast<int>(toolchain::leading_number(text).value_or(0) & 0xffff);
-}
+int packed_number(std::string_view text) { return static_cast<int>(leading_number(text).value_or(0) & 0xffff); }
 
 // A description's fields go on with those of its records. An empty figure is unknown.
 constexpr std::size_t record_fields = 8;
@@ -37,7 +35,7 @@ std::shared_ptr<const Kernel> unpack_description(const toolchain::Fields& fields
   auto description = parse_description(fields[3], fields[2]);
   std::vector<KernelRecord> records;
   for (std::size_t i = 4; i + record_fields <= fields.size(); i += record_fields) {
-    const auto figure = [&](std::size_t offset) { return toolchain::leading_number(fields[i + offset]); };
+    const auto figure = [&](std::size_t offset) { return leading_number(fields[i + offset]); };
     records.push_back({fields[i], fields[i + 1], figure(2), figure(3), figure(4), figure(5), figure(6), figure(7)});
   }
   if (records.empty()) return description;

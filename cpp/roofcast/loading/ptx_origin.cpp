@@ -17,7 +17,7 @@ class PtxOrigin final : public CodeOrigin {
       : text_(std::move(text)),
         path_(std::move(path)),
         modules_(toolchain::read_ptx(text_, path_)),
-        symbol_(toolchain::select_kernel(name, toolchain::entry_names(modules_), path_)) {
+        symbol_(select_kernel(name, toolchain::entry_names(modules_), path_)) {
     std::erase_if(modules_, [&](const auto& module) { return module.entry(symbol_) == nullptr; });
   }
 
@@ -27,8 +27,7 @@ class PtxOrigin final : public CodeOrigin {
     const toolchain::PtxModule& module = *toolchain::choose_module(modules_, symbol_, compute_capability);
     std::string text = listing_from_ptx(module, symbol_, path_, compute_capability, register_limit);
     if (modules_.size() == 1) return text;
-    return text +
-           sass::note_remark("Of the file's several modules, the one for " + module.target.name() + " was taken.");
+    return text + note_remark("Of the file's several modules, the one for " + module.target.name() + " was taken.");
   }
 
   [[nodiscard]] bool can_rebuild() const override { return true; }
@@ -54,9 +53,9 @@ std::string listing_from_ptx(const toolchain::PtxModule& module, const std::stri
                              int compute_capability, int register_limit) {
   const toolchain::Compiled compiled = toolchain::assemble(module, {path, compute_capability, entry, register_limit});
   std::string text = toolchain::disassemble_kernel(compiled.cubin, entry, path);
-  for (const std::string& note : compiled.notes) text += sass::note_remark(note);
+  for (const std::string& note : compiled.notes) text += note_remark(note);
   const auto& types = module.entry(entry)->parameter_types;
-  for (std::size_t i = 0; i < types.size(); ++i) text += sass::parameter_remark(i, "", types[i]);
+  for (std::size_t i = 0; i < types.size(); ++i) text += parameter_remark(i, "", types[i]);
   return text;
 }
 

@@ -35,7 +35,7 @@ std::map<std::string, std::string> decode_pairs(std::string_view bytes) {
 
 /// The part of a kernel's name that C++ can instantiate; empty if it has no template arguments.
 std::string instance_of(const std::string& name) {
-  std::string instance = toolchain::short_name(name);
+  std::string instance = short_name(name);
   const bool is_code = instance.find_first_of(";#\n\"") != std::string::npos;
   return instance.ends_with('>') && !is_code ? instance : std::string();
 }
@@ -87,7 +87,7 @@ std::pair<toolchain::Compiled, std::string> SourceOrigin::compiled(toolchain::Co
   const bool has_instances = source_.text.find("template __global__") != std::string::npos;  // one build serves all
   if (!instance.empty() && (has_instances || toolchain::cache_lookup(already_there))) {
     toolchain::Compiled code = compile("");
-    const auto matches = toolchain::matching_kernels(name_, kernels_in(code, source_.path));
+    const auto matches = matching_kernels(name_, kernels_in(code, source_.path));
     if (matches.size() == 1) return {std::move(code), matches.front()};
   }
   std::string refusal;
@@ -101,20 +101,20 @@ std::pair<toolchain::Compiled, std::string> SourceOrigin::compiled(toolchain::Co
   }
   toolchain::Compiled code = compile("");
   const auto symbols = kernels_in(code, source_.path);
-  if (!refusal.empty() && toolchain::matching_kernels(name_, symbols).empty()) throw Error(refusal);
+  if (!refusal.empty() && matching_kernels(name_, symbols).empty()) throw Error(refusal);
   if (!refusal.empty()) toolchain::cache_store(already_there, {});
-  return {std::move(code), toolchain::select_kernel(name_, symbols, source_.path)};
+  return {std::move(code), select_kernel(name_, symbols, source_.path)};
 }
 
 std::string SourceOrigin::remarks(const toolchain::Compiled& compiled, const std::string& symbol) const {
   std::string text;
-  for (const std::string& note : compiled.notes) text += sass::note_remark(note);
+  for (const std::string& note : compiled.notes) text += note_remark(note);
   if (compiled.ptx.empty()) return text;
   const auto modules = toolchain::read_ptx(compiled.ptx, source_.path);
   if (const auto* entry = modules.front().entry(symbol)) {
     const auto& types = entry->parameter_types;
     const auto names = toolchain::parameter_names(source_.text, symbol, types.size());
-    for (std::size_t i = 0; i < types.size(); ++i) text += sass::parameter_remark(i, names[i], types[i]);
+    for (std::size_t i = 0; i < types.size(); ++i) text += parameter_remark(i, names[i], types[i]);
   }
   return text;
 }

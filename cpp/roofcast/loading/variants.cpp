@@ -45,7 +45,7 @@ void disassemble_together(const std::string& common_ptx, std::vector<Variant*> g
       }
       return;
     } catch (const Error& error) {
-      const auto is_named = [&](const Variant* variant) { return toolchain::contains(error.what(), variant->suffix); };
+      const auto is_named = [&](const Variant* variant) { return contains(error.what(), variant->suffix); };
       if (std::erase_if(group, is_named) == 0) return;
     }
   }

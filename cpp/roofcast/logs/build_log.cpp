@@ -100,8 +100,8 @@ void replace_figures(Findings& earlier, const Findings& later) {
 }
 
 std::string failure_text(const LogMessage& failure) {
-  const auto used = toolchain::leading_number(toolchain::after(failure.text, "too much shared data ("));
-  const auto most = toolchain::leading_number(toolchain::after(failure.text, " bytes, "));
+  const auto used = leading_number(after(failure.text, "too much shared data ("));
+  const auto most = leading_number(after(failure.text, " bytes, "));
   if (!used || !most) return failure.text;
   return formatted("{} uses too much shared memory ({} bytes, at most {})", failure.name, *used, *most);
 }
@@ -140,7 +140,7 @@ Findings read_build_log(std::string_view log) {
 
   // The fields that follow the registers are optional, so a cut between two of them shows in no other way.
   const std::string_view last = lines.back();
-  if (toolchain::contains(last, ": Used ") && !toolchain::contains(last, "mem") && findings.doubts.empty()) {
+  if (contains(last, ": Used ") && !contains(last, "mem") && findings.doubts.empty()) {
     findings.doubts.push_back({"the log may be cut: its last line has no end, and may have lost its shared memory"});
   }
   std::set<std::string> said;

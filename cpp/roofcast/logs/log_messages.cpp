@@ -11,10 +11,6 @@
 namespace roofcast {
 namespace {
 
-using toolchain::after;
-using toolchain::before;
-using toolchain::between;
-using toolchain::contains;
 using MessageKind = LogMessage::Kind;
 
 constexpr std::size_t max_wrapped_lines = 64;
@@ -57,7 +53,7 @@ LogMessage entry_message(std::string_view rest) {
   const std::string_view quoted = after(rest, "'");
   const auto target_at = quoted.rfind("'sm_");
   const auto target =
-      toolchain::parse_target(without_blanks(between(quoted.substr(std::min(target_at, quoted.size())), "'", "'")));
+      parse_target(without_blanks(between(quoted.substr(std::min(target_at, quoted.size())), "'", "'")));
   message.whole = target && contains(quoted.substr(target_at + 1), "'");
   message.arch = target ? target->name() : "";
   message.name =
@@ -114,8 +110,7 @@ bool marks_gap(std::string_view line) {
 std::optional<LogMessage> read_message(std::string_view line, std::size_t& start) {
   const auto found = [&](std::string_view phrase) { return (start = line.find(phrase)) != std::string_view::npos; };
   const auto counts_registers = [&](std::string_view phrase) {
-    return found(phrase) && contains(line.substr(0, start), "info") &&
-           toolchain::leading_number(after(line, phrase)).has_value();
+    return found(phrase) && contains(line.substr(0, start), "info") && leading_number(after(line, phrase)).has_value();
   };
   if (contains(line, "+ CategoryInfo")) return std::nullopt;  // PowerShell quotes the line there once more
   if (found("Compiling entry function")) return entry_message(after(line, "Compiling entry function"));
@@ -164,7 +159,7 @@ std::optional<std::int64_t> LogMessage::figure(std::string_view unit) const {
   if (head.size() == text.size()) return std::nullopt;
   std::int64_t sum = 0;
   for (const std::string_view term : split(head.substr(head.find_last_not_of("0123456789+") + 1), '+')) {
-    const auto number = toolchain::leading_number(term);
+    const auto number = leading_number(term);
     if (!number || sum > (std::int64_t{1} << 40)) return std::nullopt;
     sum += *number;
   }
@@ -199,7 +194,7 @@ std::vector<LogMessage> log_messages(const std::vector<std::string>& lines) {
       complete_name(*message, messages.back(), lines[i + 1]);
     }
     message->stream = stream_of(std::string_view(lines[i]).substr(0, start));
-    if (const auto target = toolchain::parse_target(after(lines[i], "(target:"))) message->arch = target->name();
+    if (const auto target = parse_target(after(lines[i], "(target:"))) message->arch = target->name();
     messages.push_back(std::move(*message));
   }
   return messages;

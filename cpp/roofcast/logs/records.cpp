@@ -33,8 +33,8 @@ std::vector<std::string> Findings::names() const {
 const KernelRecord* record_for(const std::vector<KernelRecord>& records, const std::string& name,
                                int compute_capability) {
   const auto rank = [&](const KernelRecord& record) {
-    const auto target = toolchain::parse_target(record.arch).value_or(toolchain::Target{});
-    return std::pair(toolchain::runs_on(target, toolchain::CodeForm::machine_code, compute_capability),
+    const auto target = parse_target(record.arch).value_or(CodeTarget{});
+    return std::pair(runs_on(target, CodeForm::machine_code, compute_capability),
                      -std::abs(target.number - compute_capability));
   };
   const KernelRecord* best = nullptr;

@@ -13,9 +13,8 @@ namespace {
 class ResourceDumpReader {
  public:
   void read(std::string_view line) {
-    using toolchain::contains;
     if (contains(line, "Fatbin ")) target_.reset();
-    if (contains(line, "arch = ")) target_ = toolchain::parse_target(toolchain::after(line, "arch = "));
+    if (contains(line, "arch = ")) target_ = parse_target(after(line, "arch = "));
     if (contains(line, "member ") && trimmed(line).ends_with(':')) close_member();
     if (contains(line, "Resource usage:")) open_image();
     if (contains(line, "ptxasOptions") && contains(line, "--compile-only")) unlinked_ = true;
@@ -24,7 +23,7 @@ class ResourceDumpReader {
       read_figures(line);
     } else if (names_function(line)) {
       drop_function();
-      const std::string_view name = trimmed(toolchain::after(line, "Function "));
+      const std::string_view name = trimmed(after(line, "Function "));
       function_ = name.substr(0, name.size() - (name.ends_with(':') ? 1 : 0));
     }
   }
@@ -39,9 +38,9 @@ class ResourceDumpReader {
  private:
   /// Not what compilers say about a function, in a log that has both.
   [[nodiscard]] bool names_function(std::string_view line) const {
-    const std::string_view name = trimmed(toolchain::after(line, "Function "));
+    const std::string_view name = trimmed(after(line, "Function "));
     return !name.empty() && !name.starts_with("properties") &&
-           (name.ends_with(':') || (in_dump_ && !toolchain::contains(name, " ")));
+           (name.ends_with(':') || (in_dump_ && !contains(name, " ")));
   }
 
   void open_image() {
@@ -53,14 +52,14 @@ class ResourceDumpReader {
   }
 
   void read_figures(std::string_view line) {
-    const auto figure = [&](std::string_view key) { return toolchain::leading_number(toolchain::after(line, key)); };
+    const auto figure = [&](std::string_view key) { return leading_number(after(line, key)); };
     const auto registers = figure("REG:");
     const auto shared_bytes = figure("SHARED:");
     if (function_.empty() && shared_bytes)
       findings_.doubts.push_back({"the dump is cut: a line of figures has lost its name"});
     if (function_.empty() || !registers || *registers > 65535 || !shared_bytes || !figure("TEXTURE:"))
       return drop_function();
-    if (toolchain::contains(line, "CONSTANT[0]")) {  // device functions have no parameter bank
+    if (contains(line, "CONSTANT[0]")) {  // device functions have no parameter bank
       if (counts_reserve_ && *shared_bytes > 0) with_reserve_.push_back(findings_.records.size());
       if (counts_reserve_ && *shared_bytes > 0 && *shared_bytes < printed_reserve_bytes) unlinked_ = true;
       findings_.records.push_back({function_, arch_, static_cast<int>(*registers), shared_bytes, figure("STACK:")});
@@ -86,7 +85,7 @@ class ResourceDumpReader {
   }
 
   Findings findings_;
-  std::optional<toolchain::Target> target_;
+  std::optional<CodeTarget> target_;
   std::string arch_;
   std::string function_;
   std::vector<std::size_t> with_reserve_;

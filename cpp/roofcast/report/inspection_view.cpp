@@ -80,7 +80,7 @@ Document inspection_document(const Inspection& inspection) {
 
 Json kernel_record_json(const KernelRecord& kernel) {
   return {{"name", kernel.name},
-          {"demangled", toolchain::demangled(kernel.name)},
+          {"demangled", demangled(kernel.name)},
           {"arch", text_or_null(kernel.arch)},
           {"registers", figure_or_null(kernel.registers)},
           {"static_shared", figure_or_null(kernel.static_shared_bytes)},

@@ -40,9 +40,9 @@ struct Instructions {
 Instructions instructions_of(const Probe& probe, const DecodedKernel& kernel) {
   Instructions sum;
   for (const Event& event : probe.trace.events) {
-    if (event.kind != Event::Kind::stretch) continue;
-    const Stretch& stretch = kernel.stretches[event.index];
-    const double instructions = event.times * std::popcount(event.warps) * (stretch.end - stretch.begin);
+    if (event.kind != Event::Kind::basic_block) continue;
+    const BasicBlock& basic_block = kernel.basic_blocks[event.index];
+    const double instructions = event.times * std::popcount(event.warps) * (basic_block.end - basic_block.begin);
     sum.all += instructions;
     sum.looped += event.times == 1 ? 0 : instructions;
   }
@@ -75,7 +75,7 @@ void add_classes(Probes& probes, Workload& workload) {
   items.reserve(shares.size());
   for (const Share& share : shares)
     items.push_back({share.blocks, share.scale * share.probe->size,
-                     share.scale * share.probe->trace.accesses(probes.world.patterns, {}, share.probe->trace.end()),
+                     share.scale * share.probe->trace.access_count(probes.world.patterns, {}, share.probe->trace.end()),
                      reads_after_ticket(*share.probe, probes.world.kernel),
                      share.scale * instructions_of(*share.probe, probes.world.kernel).all});
   const auto has_loops = [&](const Share& share) {

@@ -53,7 +53,7 @@ std::string Binary::cubin(const Image& image) const {
   });
 }
 
-std::vector<PtxModule> Binary::ptx(Target target) const {
+std::vector<PtxModule> Binary::ptx(CodeTarget target) const {
   std::vector<std::string> options{"-ptx"};
   // Naming the target spares unpacking the others, but cuobjdump knows only the names of those that it supports.
   if (target.number >= oldest_in_cuda_13) options.insert(options.end(), {"-arch", target.name()});
@@ -62,12 +62,12 @@ std::vector<PtxModule> Binary::ptx(Target target) const {
   return modules;
 }
 
-std::vector<std::string> Binary::ptx_kernels(Target target) const {
+std::vector<std::string> Binary::ptx_kernels(CodeTarget target) const {
   const auto list = [&] { return encode_fields(entry_names(ptx(target))); };
   return decode_fields(cached({"entries", tool_stamp("cuobjdump"), digest_, target.name()}, list)).value_or(Fields{});
 }
 
-std::string Binary::ptx_module(Target target, const std::string& kernel) const {
+std::string Binary::ptx_module(CodeTarget target, const std::string& kernel) const {
   return cached({"module", tool_stamp("cuobjdump"), digest_, target.name(), kernel}, [&] {
     const std::vector<PtxModule> modules = ptx(target);
     const PtxModule* module = choose_module(modules, kernel, target.number);

@@ -16,7 +16,7 @@ class Binary {
  public:
   struct Image {
     std::string file;  ///< cuobjdump's name for it
-    Target target;
+    CodeTarget target;
     std::vector<std::string> kernels;
   };
 
@@ -26,15 +26,15 @@ class Binary {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] std::string bytes() const;
   [[nodiscard]] const std::vector<Image>& images() const { return images_; }
-  [[nodiscard]] const std::vector<Target>& ptx_targets() const { return ptx_targets_; }
+  [[nodiscard]] const std::vector<CodeTarget>& ptx_targets() const { return ptx_targets_; }
   /// Whether it was built for link-time optimisation (-dlto), so that the final code is not made yet.
   [[nodiscard]] bool awaits_link() const { return awaits_link_; }
 
   [[nodiscard]] std::string cubin(const Image& image) const;
-  [[nodiscard]] std::vector<PtxModule> ptx(Target target) const;
-  [[nodiscard]] std::vector<std::string> ptx_kernels(Target target) const;
+  [[nodiscard]] std::vector<PtxModule> ptx(CodeTarget target) const;
+  [[nodiscard]] std::vector<std::string> ptx_kernels(CodeTarget target) const;
   /// The text of the module that has this kernel; empty if none has.
-  [[nodiscard]] std::string ptx_module(Target target, const std::string& kernel) const;
+  [[nodiscard]] std::string ptx_module(CodeTarget target, const std::string& kernel) const;
   [[nodiscard]] std::string resource_usage() const;
 
  private:
@@ -49,7 +49,7 @@ class Binary {
   std::string stamp_;
   std::string digest_;
   std::vector<Image> images_;
-  std::vector<Target> ptx_targets_;  ///< each once
+  std::vector<CodeTarget> ptx_targets_;  ///< each once
   bool awaits_link_ = false;
 };
 

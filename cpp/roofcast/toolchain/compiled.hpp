@@ -22,7 +22,7 @@ Compiled compiled_from(Fields fields);
 
 /// The choices that are made again when nvcc or ptxas refuses.
 struct Attempt {
-  Target target;
+  CodeTarget target;
   bool relocatable = false;
   std::vector<std::string> notes{};
 

@@ -128,11 +128,11 @@ std::vector<std::string> disassemble_kernels(std::string_view cubin, const std::
   const std::string all = run_nvdisasm(cubin, {"-gi", "-fun", joined(indices, ",")}, place);
   const std::string remark =
       contains(cubin, ".nv_debug_info_reg_sass")
-          ? sass::note_remark("The code is a debug build (-G), so it is unoptimised; build with -lineinfo instead.")
+          ? note_remark("The code is a debug build (-G), so it is unoptimised; build with -lineinfo instead.")
           : "";
   std::vector<std::string> listings;
   listings.reserve(kernels.size());
-  for (const std::string& kernel : kernels) listings.push_back(sass::extract_kernel(all, kernel) + remark);
+  for (const std::string& kernel : kernels) listings.push_back(extract_kernel(all, kernel) + remark);
   return listings;
 }
 

@@ -18,7 +18,7 @@ struct PtxEntry {
 struct PtxModule {
   std::string text;  ///< without comments
   int first_line = 1;
-  Target target;
+  CodeTarget target;
   bool debug = false;
   std::vector<PtxEntry> entries;
 

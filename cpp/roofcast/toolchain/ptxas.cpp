@@ -26,7 +26,7 @@ std::vector<std::string> ptxas_arguments(const PtxModule& module, const Assembly
 /// The module's text with a .target that the card can run.
 std::string retargeted(const PtxModule& module, int compute_capability, Attempt& attempt) {
   std::string text = std::string(module.first_line - 1, '\n') + module.text;
-  attempt.target = module.target.suffix != 0 ? fullest_target(compute_capability) : Target{compute_capability};
+  attempt.target = module.target.suffix != 0 ? fullest_target(compute_capability) : CodeTarget{compute_capability};
   if (runs_on(module.target, CodeForm::ptx, compute_capability)) {
     if (module.target.number != compute_capability) {
       attempt.notes.push_back(formatted("The PTX is for {} and was assembled for sm_{}, as the driver would.",
@@ -34,7 +34,8 @@ std::string retargeted(const PtxModule& module, int compute_capability, Attempt&
     }
     return text;
   }
-  const Target changed = module.target.number < compute_capability ? Target{module.target.number} : attempt.target;
+  const CodeTarget changed =
+      module.target.number < compute_capability ? CodeTarget{module.target.number} : attempt.target;
   attempt.notes.push_back(formatted(
       "The PTX is for {}, which this card cannot run, so its .target was changed to {}; PTX made for sm_{} may differ.",
       module.target.name(), changed.name(), compute_capability));

@@ -12,7 +12,7 @@ namespace {
 
 Resources resources_on_hopper(const Kernel& kernel) {
   const std::string text = disassembly(kernel, {90});
-  return sass::read_kernels(sass::split_listings(text).at(0)).at(0).resources;
+  return read_kernels(split_listings(text).at(0)).at(0).resources;
 }
 
 TEST(Load, ARegisterLimitRecompilesPastLaunchBoundsAndSpills) {
@@ -43,7 +43,7 @@ TEST_F(Variants, ThatShareARunHaveTheCodeThatEachHasAlone) {
   const auto variants = build_together({load_with("64"), load_with("99999"), load_with("96")}, 90);
   const auto instructions = [](const Kernel& kernel) {
     std::vector<std::tuple<std::uint64_t, int>> encodings;
-    for (const sass::CodeLine& line : dynamic_cast<const CompiledKernel&>(kernel).code(90).lines)
+    for (const CodeLine& line : dynamic_cast<const CompiledKernel&>(kernel).code(90).lines)
       encodings.emplace_back(line.high_word, line.line);
     return encodings;
   };

@@ -9,13 +9,13 @@ namespace {
 
 std::string sample_ptx(const std::string& name) { return read_file("tests/data/builds/ptx/" + name + ".ptx"); }
 
-TEST(Target, TheDriversRules) {
-  const std::vector<Target> targets{{75}, {80}, {86}, {90, 'a'}, {100, 'f'}};
-  EXPECT_EQ(best_target(targets, CodeForm::machine_code, 89), (Target{86}));
-  EXPECT_EQ(best_target(targets, CodeForm::machine_code, 90), (Target{90, 'a'}));
-  EXPECT_EQ(best_target(targets, CodeForm::machine_code, 103), (Target{100, 'f'}));
+TEST(CodeTarget, TheDriversRules) {
+  const std::vector<CodeTarget> targets{{75}, {80}, {86}, {90, 'a'}, {100, 'f'}};
+  EXPECT_EQ(best_target(targets, CodeForm::machine_code, 89), (CodeTarget{86}));
+  EXPECT_EQ(best_target(targets, CodeForm::machine_code, 90), (CodeTarget{90, 'a'}));
+  EXPECT_EQ(best_target(targets, CodeForm::machine_code, 103), (CodeTarget{100, 'f'}));
   EXPECT_EQ(best_target(targets, CodeForm::machine_code, 120), std::nullopt);
-  EXPECT_EQ(best_target(targets, CodeForm::ptx, 120), (Target{86}));
+  EXPECT_EQ(best_target(targets, CodeForm::ptx, 120), (CodeTarget{86}));
   EXPECT_EQ(best_target(targets, CodeForm::ptx, 70), std::nullopt);
 }
 

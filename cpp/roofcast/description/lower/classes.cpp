@@ -187,12 +187,12 @@ std::vector<BlockKind> block_kinds(const Plan& plan, Sampler& sampler, Surveyor&
     for (const std::size_t member : cluster.members)
       position += picks[member].position * picks[member].points / cluster.weight;
     // A kind is stretched to its blocks' mean size, unless that takes its accesses further from their mean.
-    const double own_size = typical.size / typical.scale, stretch = cluster.mean_size / typical.size;
+    const double own_size = typical.size / typical.scale, basic_block = cluster.mean_size / typical.size;
     const auto access_error = [&](double factor) {
       return std::abs(factor * items[cluster.typical].accesses - cluster.mean_accesses);
     };
-    const bool misleads = access_error(stretch) > access_error(1) + tolerated_access_error * cluster.mean_accesses;
-    const double scale = typical.scale * (misleads ? 1 : stretch);
+    const bool misleads = access_error(basic_block) > access_error(1) + tolerated_access_error * cluster.mean_accesses;
+    const double scale = typical.scale * (misleads ? 1 : basic_block);
     const bool is_off = std::abs(scale - 1) * own_size * cluster.weight > negligible_error * sample.total();
     kinds.push_back(
         {blocks.at(typical.index), cluster.weight * all_blocks / grid.space.points(), position, is_off ? scale : 1});

@@ -38,13 +38,13 @@ int natural_registers(const Pressure& pressure, const Architecture& architecture
 
 }  // namespace
 
-Pressure pressure_of(const Plan& plan, std::span<const Run> stretch) {
+Pressure pressure_of(const Plan& plan, std::span<const Run> basic_block) {
   Pressure pressure;
   int held = 0;
   int named = 0;
   int pointers = 0;
   bool fragments = false;
-  for (const Run& run : stretch) {
+  for (const Run& run : basic_block) {
     held = std::max(held, run.held_registers);
     pressure.instructions += run.operation.count;
     if (run.reference < 0) continue;
@@ -64,11 +64,11 @@ Pressure pressure_of(const Plan& plan, std::span<const Run> stretch) {
   return pressure;
 }
 
-Allocation allocate_registers(const std::vector<Pressure>& stretches, const Setting& setting,
+Allocation allocate_registers(const std::vector<Pressure>& basic_blocks, const Setting& setting,
                               const Architecture& architecture) {
   int needed = 0;
   int natural = fewest_registers;
-  for (const Pressure& pressure : stretches) {
+  for (const Pressure& pressure : basic_blocks) {
     needed = std::max(needed, pressure.needed);
     natural = std::max(natural, natural_registers(pressure, architecture));
   }

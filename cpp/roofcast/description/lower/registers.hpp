@@ -7,7 +7,7 @@
 
 namespace roofcast::description {
 
-/// What a stretch of straight code asks of the registers.
+/// What a basic block asks of the registers.
 struct Pressure {
   int needed = 0;           ///< for its variables and addresses; with fewer it spills
   int operands = 0;         ///< those of them that loads fill
@@ -17,7 +17,7 @@ struct Pressure {
   double instructions = 0;
 };
 
-Pressure pressure_of(const Plan& plan, std::span<const Run> stretch);
+Pressure pressure_of(const Plan& plan, std::span<const Run> basic_block);
 
 struct Allocation {
   int registers = 0;
@@ -28,7 +28,7 @@ struct Allocation {
 };
 
 /// An estimate never exceeds what the block can be launched with.
-Allocation allocate_registers(const std::vector<Pressure>& stretches, const Setting& setting,
+Allocation allocate_registers(const std::vector<Pressure>& basic_blocks, const Setting& setting,
                               const Architecture& architecture);
 
 }  // namespace roofcast::description

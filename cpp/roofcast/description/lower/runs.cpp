@@ -146,10 +146,10 @@ Relation relation(const Plan& plan, const Run& earlier, const Run& later) {
 }
 
 /// Merges the access at `index` into an earlier one, and returns that one's index.
-std::optional<std::ptrdiff_t> merge_back(const Plan& plan, std::vector<Run>& stretch, std::ptrdiff_t index) {
-  const Run& later = stretch[index];
+std::optional<std::ptrdiff_t> merge_back(const Plan& plan, std::vector<Run>& basic_block, std::ptrdiff_t index) {
+  const Run& later = basic_block[index];
   for (std::ptrdiff_t back = index - 1; back >= std::max<std::ptrdiff_t>(0, index - merge_distance); --back) {
-    Run& earlier = stretch[back];
+    Run& earlier = basic_block[back];
     if (earlier.reference < 0) continue;
     const Reference& between = plan.references[earlier.reference];
     const Reference& own = plan.references[later.reference];
@@ -207,21 +207,21 @@ Run run_of(const Plan& plan, const Action& action, std::span<const int> loops) {
   return run;
 }
 
-void merge_accesses(const Plan& plan, std::vector<Run>& stretch) {
-  for (std::ptrdiff_t index = 0; index < std::ssize(stretch); ++index) {
-    if (stretch[index].reference < 0) continue;
-    const std::optional<std::ptrdiff_t> into = merge_back(plan, stretch, index);
+void merge_accesses(const Plan& plan, std::vector<Run>& basic_block) {
+  for (std::ptrdiff_t index = 0; index < std::ssize(basic_block); ++index) {
+    if (basic_block[index].reference < 0) continue;
+    const std::optional<std::ptrdiff_t> into = merge_back(plan, basic_block, index);
     if (!into) continue;
-    const Operation dropped = stretch[index].operation;
-    Run kept = stretch[*into];
+    const Operation dropped = basic_block[index].operation;
+    Run kept = basic_block[*into];
     if (dropped.signals != no_token) {
-      redirect(std::span(stretch).subspan(index + 1), dropped.signals, kept.operation.signals);
-      stretch.erase(stretch.begin() + index);
+      redirect(std::span(basic_block).subspan(index + 1), dropped.signals, kept.operation.signals);
+      basic_block.erase(basic_block.begin() + index);
       index = *into - 1;
     } else {  // a store waits for both values
       kept.operation.waits |= dropped.waits;
-      stretch[index] = std::move(kept);
-      stretch.erase(stretch.begin() + *into);
+      basic_block[index] = std::move(kept);
+      basic_block.erase(basic_block.begin() + *into);
       index -= 2;
     }
   }

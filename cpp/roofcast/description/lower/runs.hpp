@@ -28,8 +28,8 @@ struct Run {
 /// `loops` are the enclosing ones, outermost first.
 Run run_of(const Plan& plan, const Action& action, std::span<const int> loops);
 
-/// Drops loads that repeat an earlier one of the stretch, and joins neighbouring accesses to shared memory.
-void merge_accesses(const Plan& plan, std::vector<Run>& stretch);
+/// Drops loads that repeat an earlier one of the basic block, and joins neighbouring accesses to shared memory.
+void merge_accesses(const Plan& plan, std::vector<Run>& basic_block);
 
 /// The loops whose counters reach the address through something other than a stride.
 Dependence irregular_loops(const Symbols& symbols, const Linear& address);

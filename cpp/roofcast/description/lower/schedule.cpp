@@ -16,32 +16,32 @@ constexpr float arithmetic_issue_distance = 4;  // between dependent instruction
 constexpr double most_copies = 1e9;
 
 /// Straight code within which instructions can be reordered, and what ends it.
-struct Stretch {
+struct BasicBlock {
   std::vector<Run> runs;
   Run end;
 };
 
-void cut_into_stretches(const Plan& plan, const std::vector<Action>& body, std::vector<int>& loops,
-                        std::vector<Stretch>& stretches) {
+void cut_into_basic_blocks(const Plan& plan, const std::vector<Action>& body, std::vector<int>& loops,
+                           std::vector<BasicBlock>& basic_blocks) {
   const auto end_with = [&](Run run) {
-    stretches.back().end = std::move(run);
-    stretches.emplace_back();
+    basic_blocks.back().end = std::move(run);
+    basic_blocks.emplace_back();
   };
   for (const Action& action : body) {
     if (action.loop < 0) {
       Run run = run_of(plan, action, loops);
       if (run.operation.count > most_copies) fail("the kernel unrolls to more than {} instructions", most_copies);
-      if (ends_stretch(run.operation)) {
+      if (ends_basic_block(run.operation)) {
         end_with(std::move(run));
       } else {
-        stretches.back().runs.push_back(std::move(run));
+        basic_blocks.back().runs.push_back(std::move(run));
       }
       continue;
     }
     const PlannedLoop& loop = plan.loops[action.loop];
     if (!loop.straight) end_with({.kind = Run::Kind::loop_start, .guard = action.guard, .loop = action.loop});
     loops.push_back(action.loop);
-    cut_into_stretches(plan, loop.body, loops, stretches);
+    cut_into_basic_blocks(plan, loop.body, loops, basic_blocks);
     loops.pop_back();
     if (!loop.straight) end_with({.kind = Run::Kind::loop_end, .loop = action.loop});
   }
@@ -79,7 +79,7 @@ void add_pointer_arithmetic(const Plan& plan, std::vector<Run>& runs) {
   }
 }
 
-/// Moves the loads that wait for nothing in the stretch, and the arithmetic before them, to its start.
+/// Moves the loads that wait for nothing in the basic block, and the arithmetic before them, to its start.
 void hoist_loads(const Plan& plan, std::vector<Run>& runs) {
   std::vector<Run> later;
   std::vector<const Reference*> stores;
@@ -150,9 +150,9 @@ void chain_arithmetic(std::vector<Run>& runs) {
   }
 }
 
-/// A stretch in a loop is hotter than one outside, and then a long one than a short one.
-std::pair<bool, double> heat(const Plan& plan, const Stretch& stretch, const Pressure& pressure) {
-  int loop = stretch.runs.empty() ? -1 : stretch.runs.front().loop;
+/// A basic block in a loop is hotter than one outside, and then a long one than a short one.
+std::pair<bool, double> heat(const Plan& plan, const BasicBlock& basic_block, const Pressure& pressure) {
+  int loop = basic_block.runs.empty() ? -1 : basic_block.runs.front().loop;
   while (loop >= 0 && plan.loops[loop].straight) loop = plan.loops[loop].parent;
   return {loop >= 0, pressure.instructions};
 }
@@ -160,32 +160,32 @@ std::pair<bool, double> heat(const Plan& plan, const Stretch& stretch, const Pre
 }  // namespace
 
 std::vector<Run> schedule(Plan& plan, const Setting& setting, const Architecture& architecture) {
-  std::vector<Stretch> stretches(1);
+  std::vector<BasicBlock> basic_blocks(1);
   std::vector<int> loops;
-  cut_into_stretches(plan, plan.body, loops, stretches);
-  stretches.back().end = std::move(stretches.back().runs.back());  // the exit
-  stretches.back().runs.pop_back();
+  cut_into_basic_blocks(plan, plan.body, loops, basic_blocks);
+  basic_blocks.back().end = std::move(basic_blocks.back().runs.back());  // the exit
+  basic_blocks.back().runs.pop_back();
 
   std::vector<Pressure> pressures;
-  pressures.reserve(stretches.size());
-  for (Stretch& stretch : stretches) {
-    merge_accesses(plan, stretch.runs);
-    pressures.push_back(pressure_of(plan, stretch.runs));
+  pressures.reserve(basic_blocks.size());
+  for (BasicBlock& basic_block : basic_blocks) {
+    merge_accesses(plan, basic_block.runs);
+    pressures.push_back(pressure_of(plan, basic_block.runs));
   }
   const Allocation allocation = allocate_registers(pressures, setting, architecture);
   plan.workload.resources.registers = allocation.registers;
   plan.workload.registers_estimated = allocation.estimated;
   plan.array_frame_bytes = plan.workload.resources.local_bytes;
   std::size_t hottest = 0;
-  for (std::size_t index = 0; index < stretches.size(); ++index) {
-    if (heat(plan, stretches[index], pressures[index]) > heat(plan, stretches[hottest], pressures[hottest]))
+  for (std::size_t index = 0; index < basic_blocks.size(); ++index) {
+    if (heat(plan, basic_blocks[index], pressures[index]) > heat(plan, basic_blocks[hottest], pressures[hottest]))
       hottest = index;
   }
 
   std::vector<Run> program;
-  program.reserve(4 * stretches.size() + 2 * plan.references.size() + plan.body.size());
-  for (std::size_t index = 0; index < stretches.size(); ++index) {
-    std::vector<Run>& runs = stretches[index].runs;
+  program.reserve(4 * basic_blocks.size() + 2 * plan.references.size() + plan.body.size());
+  for (std::size_t index = 0; index < basic_blocks.size(); ++index) {
+    std::vector<Run>& runs = basic_blocks[index].runs;
     const Pressure& pressure = pressures[index];
     add_pointer_arithmetic(plan, runs);
     hoist_loads(plan, runs);
@@ -194,7 +194,7 @@ std::vector<Run> schedule(Plan& plan, const Setting& setting, const Architecture
     overlap_loads(runs, free_words / std::max(1.0, pressure.loaded_words));
     chain_arithmetic(runs);
     std::move(runs.begin(), runs.end(), std::back_inserter(program));
-    program.push_back(std::move(stretches[index].end));
+    program.push_back(std::move(basic_blocks[index].end));
   }
   return program;
 }

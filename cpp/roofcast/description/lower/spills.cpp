@@ -29,14 +29,14 @@ Run spill_run(Plan& plan, const Run& user, Direction direction, double count, in
 
 }  // namespace
 
-void add_spills(Plan& plan, std::vector<Run>& stretch, const Pressure& pressure, const Allocation& allocation,
+void add_spills(Plan& plan, std::vector<Run>& basic_block, const Pressure& pressure, const Allocation& allocation,
                 bool hottest) {
   const auto work = [](const Run& run) {
     return run.reference < 0 ? run.operation.count * (1 + run.operation.flops) : 0;
   };
-  const auto busiest =
-      std::max_element(stretch.begin(), stretch.end(), [&](const Run& a, const Run& b) { return work(a) < work(b); });
-  if (busiest == stretch.end()) return;
+  const auto busiest = std::max_element(basic_block.begin(), basic_block.end(),
+                                        [&](const Run& a, const Run& b) { return work(a) < work(b); });
+  if (busiest == basic_block.end()) return;
   const Operation& use = busiest->operation;
 
   // Once ptxas has to spill, it makes room for all the operands too.
@@ -56,8 +56,9 @@ void add_spills(Plan& plan, std::vector<Run>& stretch, const Pressure& pressure,
   busiest->operation.waits |= 1U << result_token;
   const Run user = *busiest;  // NOLINT(performance-unnecessary-copy-initialization): inserting moves the original.
   if (moves + given_loads > 0)
-    stretch.insert(stretch.begin(), spill_run(plan, user, Direction::load, moves + given_loads, words));
-  if (moves + given_stores > 0) stretch.push_back(spill_run(plan, user, Direction::store, moves + given_stores, words));
+    basic_block.insert(basic_block.begin(), spill_run(plan, user, Direction::load, moves + given_loads, words));
+  if (moves + given_stores > 0)
+    basic_block.push_back(spill_run(plan, user, Direction::store, moves + given_stores, words));
 }
 
 }  // namespace roofcast::description

@@ -6,8 +6,9 @@
 
 namespace roofcast::description {
 
-/// Adds the spills that the stretch needs under this allocation. Those that were given go to the `hottest` stretch.
-void add_spills(Plan& plan, std::vector<Run>& stretch, const Pressure& pressure, const Allocation& allocation,
+/// Adds the spills that the basic block needs under this allocation. Those that were given go to the `hottest` basic
+/// block.
+void add_spills(Plan& plan, std::vector<Run>& basic_block, const Pressure& pressure, const Allocation& allocation,
                 bool hottest);
 
 }  // namespace roofcast::description

@@ -64,7 +64,7 @@ struct PlannedLoop {
   std::int32_t counter = 0;  ///< its atom
   Linear distance;           ///< a thread makes ceil(distance / step) trips
   std::int64_t step = 1;
-  std::int64_t run = 1;   ///< iterations that become one stretch of straight code
+  std::int64_t run = 1;   ///< iterations that become one basic block
   bool straight = false;  ///< all of them do
   bool rolled = false;    ///< it keeps its counter and its branch
   std::vector<Action> body;

@@ -37,7 +37,7 @@ void measure(const Plan& plan, const std::vector<Action>& body, std::vector<cons
     for (const PlannedLoop* loop : inner) {
       if ((action.varies >> loop->depth & 1U) != 0 && !loop->rolled) copies *= most_trips(plan, *loop);
     }
-    size.straight &= !ends_stretch(action.operation);
+    size.straight &= !ends_basic_block(action.operation);
     if (action.reference >= 0) {
       const Reference& reference = plan.references[action.reference];
       copies *= static_cast<double>(reference.pieces);

@@ -9,7 +9,7 @@
 namespace roofcast::description {
 
 /// Whether later instructions may not move above it.
-inline bool ends_stretch(const Operation& operation) {
+inline bool ends_basic_block(const Operation& operation) {
   return operation.control != Control::none || operation.counted_token != no_token;
 }
 

@@ -25,23 +25,22 @@ int CodeStore::target_of(const std::string& file, int code_target) {
   const toolchain::Binary binary(file);
   const int card = architecture_.compute_capability;
   for (const toolchain::Binary::Image& image : binary.images()) {
-    if (toolchain::runs_on(image.target, toolchain::CodeForm::machine_code, card)) return code_target;
+    if (runs_on(image.target, CodeForm::machine_code, card)) return code_target;
   }
-  if (const auto ptx = toolchain::best_target(binary.ptx_targets(), toolchain::CodeForm::ptx, card))
-    known->second = ptx->number;
+  if (const auto ptx = best_target(binary.ptx_targets(), CodeForm::ptx, card)) known->second = ptx->number;
   return known->second;
 }
 
 void CodeStore::describe(KnownKernel& known) {
   known.kernel = load(known.file, {known.symbol});
   const auto& compiled = dynamic_cast<const CompiledKernel&>(*known.kernel);
-  const sass::KernelCode& code = compiled.code(architecture_.compute_capability);
+  const KernelCode& code = compiled.code(architecture_.compute_capability);
   int threads = code.required_block    ? static_cast<int>(code.required_block->count())
                 : code.max_threads > 0 ? code.max_threads
                                        : architecture_.threads_per_block;
   while (threads > warp_size && blocks_per_sm(architecture_, threads, code.resources) == 0) threads -= warp_size;
   known.resources = code.resources;
-  for (const sass::Parameter& parameter : code.parameters)
+  for (const Parameter& parameter : code.parameters)
     known.parameters.push_back({parameter.offset_bytes - code.parameters.front().offset_bytes, parameter.bytes});
   known.facts = {true,
                  code.resources.registers,
@@ -60,9 +59,7 @@ const KnownKernel& CodeStore::kernel(const std::string& file, const std::string&
   } catch (const Error& error) {
     const std::string_view text = error.what();
     known->second.failure =
-        toolchain::contains(text, file)
-            ? formatted("{}the program{}", toolchain::before(text, file), toolchain::after(text, file))
-            : std::string(text);
+        contains(text, file) ? formatted("{}the program{}", before(text, file), after(text, file)) : std::string(text);
   }
   return known->second;
 }

@@ -43,8 +43,8 @@ std::string path_of_program(const std::string& name) {
   const auto runs = [&](const fs::path& path) {
     return access(path.c_str(), X_OK) == 0 && fs::is_regular_file(path, ignored);
   };
-  if (toolchain::contains(name, "/") && runs(name)) return name;
-  const std::string folders = toolchain::contains(name, "/") ? "" : environment_variable("PATH");
+  if (contains(name, "/") && runs(name)) return name;
+  const std::string folders = contains(name, "/") ? "" : environment_variable("PATH");
   for (const std::string_view folder : split(folders, ':')) {
     if (!folder.empty() && runs(fs::path(folder) / name)) return fs::path(folder) / name;
   }
@@ -58,12 +58,12 @@ std::string compiled_program(const std::string& source, const Device& device, co
                              const toolchain::ScratchFolder& folder) {
   read_file(source);  // names a missing file better than nvcc does
   const std::string program = folder.path(fs::path(source).stem().string() + ".out");
-  const std::string release(toolchain::before(toolchain::release_of(toolchain::find_tool("nvcc")), "."));
-  const std::string target = toolchain::fullest_target(device.architecture.compute_capability).name();
+  const std::string release(before(toolchain::release_of(toolchain::find_tool("nvcc")), "."));
+  const std::string target = fullest_target(device.architecture.compute_capability).name();
   std::vector<std::string> words{"-O2", "-lineinfo", "--extended-lambda", "-cudart", "none", "-o", program, source};
   // The PTX lets a saved recording be predicted for newer cards.
   const std::string plain = std::to_string(device.architecture.compute_capability);
-  words.push_back(formatted("-gencode=arch=compute_{},code={}", toolchain::after(target, "_"), target));
+  words.push_back(formatted("-gencode=arch=compute_{},code={}", after(target, "_"), target));
   words.push_back(formatted("-gencode=arch=compute_{0},code=compute_{0}", plain));
   for (const std::string& option : options.nvcc_options) {
     for (const std::string_view word : split(option, ' ')) {
@@ -98,7 +98,7 @@ std::vector<std::string> stand_in_variables(const std::string& program, const Ru
                                             const toolchain::ScratchFolder& folder) {
   std::error_code ignored;
   const std::string bytes = fs::file_size(program, ignored) < max_file_bytes ? read_file(program) : "";
-  const auto names = [&](std::string_view text) { return toolchain::contains(bytes, text); };
+  const auto names = [&](std::string_view text) { return contains(bytes, text); };
   if (bytes.starts_with("\177ELF") && names(".nvFatBinSegment") && !names("libcudart.so") &&
       names("cudaErrorStubLibrary"))
     fail("{}", static_runtime_message(program));

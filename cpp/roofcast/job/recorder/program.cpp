@@ -56,7 +56,7 @@ std::vector<char*> terminated_pointers(std::vector<std::string>& strings) {
 Program::Program(std::vector<std::string> command, const std::vector<std::string>& variables, bool output_to_errors) {
   std::vector<std::string> environment = variables;
   for (char** inherited = environ; *inherited != nullptr; ++inherited) {
-    const std::string name = std::string(toolchain::before(*inherited, "=")) + '=';
+    const std::string name = std::string(before(*inherited, "=")) + '=';
     if (std::none_of(variables.begin(), variables.end(), [&](const std::string& own) { return own.starts_with(name); }))
       environment.emplace_back(*inherited);
   }

@@ -129,7 +129,7 @@ class Recorder::Handler {
       self_.private_callers_.push_back(std::filesystem::path(tail_).filename());
     if (remark.kind == Kind::refused) {
       self_.warn(formatted("{}: A launch fails on this card with \"{}\", and is not counted.",
-                           readable_name(std::string(toolchain::before(tail_, "\n"))), toolchain::after(tail_, "\n")));
+                           readable_name(std::string(before(tail_, "\n"))), after(tail_, "\n")));
     }
   }
 

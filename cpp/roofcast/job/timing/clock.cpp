@@ -12,7 +12,7 @@ bool names_buffer(const Launch& launch, const std::string& name) {
   return std::any_of(launch.args.begin(), launch.args.end(), [&](const Argument& argument) {
     std::string text = '{' + argument.text;
     std::erase(text, ' ');
-    return toolchain::contains(text, '{' + name + '=') || toolchain::contains(text, ',' + name + '=');
+    return contains(text, '{' + name + '=') || contains(text, ',' + name + '=');
   });
 }
 

@@ -26,10 +26,10 @@ bool explain_guesses(std::vector<std::string>& sentences) {
   constexpr std::string_view lead = " depend on the contents of ";
   bool found = false;
   for (std::string& sentence : sentences) {
-    if (!toolchain::contains(sentence, lead)) continue;
-    const std::string_view rest = toolchain::after(sentence, lead);
-    sentence = formatted("{}{}{}, which only kernels write, so they are guessed.", toolchain::before(sentence, lead),
-                         lead, rest.substr(0, rest.find_first_of(",;")));
+    if (!contains(sentence, lead)) continue;
+    const std::string_view rest = after(sentence, lead);
+    sentence = formatted("{}{}{}, which only kernels write, so they are guessed.", before(sentence, lead), lead,
+                         rest.substr(0, rest.find_first_of(",;")));
     found = true;
   }
   return found;

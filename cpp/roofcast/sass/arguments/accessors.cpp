@@ -7,16 +7,16 @@
 namespace roofcast::sass {
 
 bool is_packed_accessor(std::string_view type) {
-  return toolchain::before(type, "<").ends_with("PackedTensorAccessor") && type.ends_with('>');
+  return before(type, "<").ends_with("PackedTensorAccessor") && type.ends_with('>');
 }
 
 ArgumentValue packed_accessor(const ArgumentValue& pointer, std::string_view type) {
   // In every release the template's arguments end with the element, the rank, the pointer's traits and the index type.
-  const auto arguments = toolchain::split_list(toolchain::after(type.substr(0, type.size() - 1), "<"));
+  const auto arguments = split_list(after(type.substr(0, type.size() - 1), "<"));
   const auto index = arguments.size() < 4 ? std::nullopt : declared_scalar_type(arguments.back());
   if (!index) fail("this accessor's layout is unknown; write its fields, as in {{f32[8], i32:8, i32:1}}");
-  const auto element = declared_scalar_type(toolchain::before(arguments[arguments.size() - 4], " const"));
-  const std::int64_t rank = toolchain::leading_number(arguments[arguments.size() - 3]).value_or(0);
+  const auto element = declared_scalar_type(before(arguments[arguments.size() - 4], " const"));
+  const std::int64_t rank = leading_number(arguments[arguments.size() - 3]).value_or(0);
   if (std::ssize(pointer.layout.shape) != rank) {
     fail("the accessor has {} dimensions, but the tensor has {}", rank, pointer.layout.shape.size());
   }

@@ -108,7 +108,7 @@ void check_against_type(const ArgumentValue& value, const Parameter& parameter) 
 std::string brief_type(const std::string& type) {
   constexpr std::size_t longest = 48;
   if (type.size() <= longest || !type.ends_with('>')) return type;
-  return formatted("{}<...>", toolchain::trailing_identifier(toolchain::before(type, "<")));
+  return formatted("{}<...>", trailing_identifier(before(type, "<")));
 }
 
 class ArgumentBinder {
@@ -146,7 +146,7 @@ class ArgumentBinder {
 
   void note_other_elements(const ArgumentValue& value, const Parameter& parameter, const std::string& name) {
     if (value.kind != ArgumentValue::Kind::pointer || !value.type || !is_pointer(parameter)) return;
-    const auto pointee = declared_scalar_type(toolchain::before(toolchain::before(parameter.type, "*"), " const"));
+    const auto pointee = declared_scalar_type(before(before(parameter.type, "*"), " const"));
     if (!pointee || pointee->bytes == 1) return;
     if (pointee->bytes == value.type->bytes && pointee->is_real() == value.type->is_real()) return;
     bound_.assumptions.push_back(

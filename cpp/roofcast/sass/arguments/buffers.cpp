@@ -33,9 +33,9 @@ std::vector<std::int64_t> parse_shape(std::string_view text) {
 }
 
 Layout parse_layout(std::string_view text) {
-  Layout layout{parse_shape(toolchain::between(text, "[", "]")), {}};
-  if (toolchain::contains(text, "strides")) {
-    for (const auto stride : split(toolchain::between(toolchain::after(text, "strides"), "(", ")"), ','))
+  Layout layout{parse_shape(between(text, "[", "]")), {}};
+  if (contains(text, "strides")) {
+    for (const auto stride : split(between(after(text, "strides"), "(", ")"), ','))
       layout.strides.push_back(parse_extent(stride, 0));
     if (layout.strides.size() != layout.shape.size())
       fail("there must be one stride for each of the {} dimensions", layout.shape.size());
@@ -74,8 +74,8 @@ class BufferReader {
   }
 
   void apply(std::string_view option) {
-    const std::string_view name = trimmed(toolchain::before(option, "("));
-    const std::string_view inside = toolchain::between(option, "(", ")");
+    const std::string_view name = trimmed(before(option, "("));
+    const std::string_view inside = between(option, "(", ")");
     if (name != option && (!option.ends_with(')') || option.find(')') + 1 != option.size())) {
       fail("'{}' must end with one closing parenthesis", option);
     }
@@ -101,9 +101,9 @@ class BufferReader {
       result_.bound.filtered = option == "linear";
       return true;
     }
-    const std::string_view element = toolchain::before(option, "x");
+    const std::string_view element = before(option, "x");
     if (!is_scalar_type(element)) return false;
-    const std::int64_t channels = element == option ? 1 : parse_extent(toolchain::after(option, "x"), 1);
+    const std::int64_t channels = element == option ? 1 : parse_extent(after(option, "x"), 1);
     if (channels != 1 && channels != 2 && channels != 4) fail("a texel has 1, 2 or 4 channels");
     Buffer& buffer = result_.bound.buffer;
     type_ = scalar_type(element);
@@ -196,11 +196,11 @@ class BufferReader {
 }  // namespace
 
 BufferArgument parse_buffer(std::string_view text, PendingContents& contents) {
-  const std::string_view type = trimmed(toolchain::before(text, "["));
-  if (!toolchain::contains(text, "]")) fail("the '[' is not closed");
+  const std::string_view type = trimmed(before(text, "["));
+  if (!contains(text, "]")) fail("the '[' is not closed");
   BufferReader reader(scalar_type(type == "tex" ? "f32" : type), parse_layout(text), contents);
   if (type == "tex") reader.make_texture();
-  const auto options = split(toolchain::after(text, "]"), ':');
+  const auto options = split(after(text, "]"), ':');
   if (!options.empty() && !trimmed(options.front()).empty()) fail("expected ':' before '{}'", options.front());
   for (std::size_t i = 1; i < options.size(); ++i) reader.apply(trimmed(options[i]));
   return reader.finish();

@@ -19,7 +19,7 @@ GivenName name_of_argument(std::string& argument) {
   std::string_view text = trimmed(argument);
   const bool dotted = text.starts_with('.');
   text.remove_prefix(dotted ? 1 : 0);
-  const std::string name(toolchain::leading_identifier(text));
+  const std::string name(leading_identifier(text));
   const std::string_view rest = trimmed(text.substr(name.size()));
   if (name.empty() || !rest.starts_with('=')) return {};
   argument = std::string(text);

@@ -13,8 +13,8 @@ constexpr std::size_t npy_length_offset = 8;
 
 /// From a type such as "<f4".
 std::string npy_element(std::string_view type, const std::string& path) {
-  const bool known = type.size() == 3 && toolchain::contains("<|", type.substr(0, 1)) &&
-                     toolchain::contains("iufb", type.substr(1, 1)) && toolchain::contains("1248", type.substr(2));
+  const bool known = type.size() == 3 && contains("<|", type.substr(0, 1)) && contains("iufb", type.substr(1, 1)) &&
+                     contains("1248", type.substr(2));
   if (!known) fail("{} holds '{:.40}'; save it as plain little-endian integers, floats or booleans", path, type);
   return type[1] == 'b' ? "bool" : formatted("{}{}", type[1], 8 * (type[2] - '0'));
 }
@@ -32,16 +32,15 @@ Argument read_npy(const std::string& path) {
 
   std::vector<std::string> sides, strides;
   double elements = 1;
-  for (const std::string_view side : split(toolchain::between(toolchain::after(header, "'shape'"), "(", ")"), ',')) {
+  for (const std::string_view side : split(between(after(header, "'shape'"), "(", ")"), ',')) {
     if (trimmed(side).empty()) continue;
     sides.emplace_back(trimmed(side));
     strides.push_back(formatted("{}", elements));
-    elements *= static_cast<double>(toolchain::leading_number(sides.back()).value_or(0));
+    elements *= static_cast<double>(leading_number(sides.back()).value_or(0));
   }
-  std::string text =
-      formatted("{}[{}]", npy_element(toolchain::between(toolchain::after(header, "'descr'"), "'", "'"), path),
-                sides.empty() ? "1" : joined(sides, "x"));
-  if (toolchain::contains(header, "'fortran_order': True")) text += formatted(":strides({})", joined(strides, ","));
+  std::string text = formatted("{}[{}]", npy_element(between(after(header, "'descr'"), "'", "'"), path),
+                               sides.empty() ? "1" : joined(sides, "x"));
+  if (contains(header, "'fortran_order': True")) text += formatted(":strides({})", joined(strides, ","));
   return {text + ":data", {std::make_shared<const std::string>(std::move(bytes))}};
 }
 

@@ -48,11 +48,11 @@ ArgumentValue ArgumentReader::stored(const ArgumentValue& value, const std::stri
 }
 
 ArgumentValue ArgumentReader::read_value(std::string_view text, std::string name, int depth) {
-  std::string_view word = toolchain::leading_identifier(text);
+  std::string_view word = leading_identifier(text);
   if (const std::string_view rest = trimmed(text.substr(word.size())); !word.empty() && rest.starts_with('=')) {
     name = word;
     text = trimmed(rest.substr(1));
-    word = toolchain::leading_identifier(text);
+    word = leading_identifier(text);
   }
   const std::string_view rest = trimmed(text.substr(word.size()));
   if (text.starts_with('{')) return read_structure(text, name, "", depth);
@@ -60,7 +60,7 @@ ArgumentValue ArgumentReader::read_value(std::string_view text, std::string name
     const Argument file = read_npy(std::string(text));
     PendingContents contents = file.contents;
     ArgumentValue pointer = add_buffer(parse_buffer(file.text, contents), std::move(name));
-    pointer.type = scalar_type(toolchain::leading_identifier(file.text));
+    pointer.type = scalar_type(leading_identifier(file.text));
     return pointer;
   }
   if (text == "null") return {ArgumentValue::Kind::pointer, little_endian(0, pointer_bytes), pointer_bytes};
@@ -93,7 +93,7 @@ ArgumentValue ArgumentReader::read_structure(std::string_view text, const std::s
   if (depth >= max_structure_depth) fail("structures may be nested {} deep", max_structure_depth);
   if (!text.ends_with('}')) fail("the '{{' is not closed");
   ArgumentValue structure;
-  const auto fields = toolchain::split_list(text.substr(1, text.size() - 2));
+  const auto fields = split_list(text.substr(1, text.size() - 2));
   for (std::size_t i = 0; i < fields.size(); ++i) {
     const std::string field_text = type.empty() ? fields[i] : formatted("{}:{}", type, fields[i]);
     const ArgumentValue field = read_value(field_text, i == 0 ? name : formatted("{}.{}", name, i), depth + 1);

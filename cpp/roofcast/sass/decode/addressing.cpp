@@ -31,10 +31,10 @@ Address address_of(Lowering& to, const Operand& operand, Window window, Directio
   return address;
 }
 
-void touch(Lowering& to, const Address& address, Slot taking_part, Slot bulk_bytes) {
-  add_memory_effect(to, Action::touch, 0, address, 0, taking_part, bulk_bytes == no_slot ? to.number(0) : bulk_bytes);
+void record_access(Lowering& to, const Address& address, Slot taking_part, Slot bulk_bytes) {
+  add_memory_effect(to, Action::access, 0, address, 0, taking_part, bulk_bytes == no_slot ? to.number(0) : bulk_bytes);
   to.instruction().operation.pipe = Pipe::memory;
-  ++to.instruction().touches;
+  ++to.instruction().accesses;
 }
 
 }  // namespace roofcast::sass

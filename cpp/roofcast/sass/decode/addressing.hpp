@@ -32,6 +32,6 @@ Effect& add_memory_effect(Lowering& to, Action action, int results, const Addres
 }
 
 /// Records the access, for the lanes where `taking_part` holds.
-void touch(Lowering& to, const Address& address, Slot taking_part, Slot bulk_bytes = no_slot);
+void record_access(Lowering& to, const Address& address, Slot taking_part, Slot bulk_bytes = no_slot);
 
 }  // namespace roofcast::sass

@@ -79,8 +79,8 @@ void copy_to_shared(Lowering& to) {
   const Address source = address_of(to, to.take(), Window::generic, Direction::load);
   form_of(to, destination).access.asynchronous = form_of(to, source).access.asynchronous = true;
   form_of(to, source).access.bypasses_l1 = to.has("BYPASS");
-  touch(to, source, to.take_predicate(true));
-  touch(to, destination, to.number(1));  // lanes that read nothing write zeros
+  record_access(to, source, to.take_predicate(true));
+  record_access(to, destination, to.number(1));  // lanes that read nothing write zeros
   for (int word = 0; word < access_width(to.statement()) / 4; ++word) {
     const Slot value = add_memory_effect(to, Action::load, 1, source, word).out.low;
     add_memory_effect(to, Action::store, 0, destination, word, value);
@@ -105,7 +105,7 @@ void bulk_copy(Lowering& to) {
   const bool loads = to.statement().choice({"S", "G"}) == 0;
   if (!to.has("G")) return;  // between the shared memories of a cluster
   const Slot bytes = to.apply(linear, [](u32 units) { return (units & 0xffff) * 16; }, to.bits(to.take()));
-  touch(to, bulk_address(to, loads ? source : destination, Window::generic, loads), to.number(1), bytes);
+  record_access(to, bulk_address(to, loads ? source : destination, Window::generic, loads), to.number(1), bytes);
   if (loads) signal_barrier(to, destination);
 }
 
@@ -125,7 +125,7 @@ void tile_copy(Lowering& to) {
     const auto advanced = [](i32 position, u64 stride_bytes, u64 offset) { return offset + position * stride_bytes; };
     address.base = to.apply(linear, advanced, coordinate(index), stride, address.base);
   }
-  touch(to, address, to.number(1));
+  record_access(to, address, to.number(1));
   if (loads) signal_barrier(to, request);
 }
 

@@ -17,9 +17,9 @@ u32 look_up(u32 a, u32 b, u32 c, u32 table) {
 Slot bitwise(Lowering& to, Slot a, Slot b, Slot c, u32 table) {
   // Compilers write a sum as OR when its terms share no bit, so OR counts as linear.
   if (table == (table_a | table_b)) return to.apply(linear, [](u32 x, u32 y) { return x | y; }, a, b);
-  if (table == (table_a & table_b)) return to.apply(curved, [](u32 x, u32 y) { return x & y; }, a, b);
-  if (table == (table_a ^ table_b)) return to.apply(curved, [](u32 x, u32 y) { return x ^ y; }, a, b);
-  Shape shape = curved;
+  if (table == (table_a & table_b)) return to.apply(non_affine, [](u32 x, u32 y) { return x & y; }, a, b);
+  if (table == (table_a ^ table_b)) return to.apply(non_affine, [](u32 x, u32 y) { return x ^ y; }, a, b);
+  Shape shape = non_affine;
   if (table == (table_a | table_b | table_c) || table == (~table_b & 0xff)) shape = linear;
   if (table == (table_a | (table_b & table_c))) shape = {0b110};
   if (table == (table_c | (table_a & table_b))) shape = {0b011};
@@ -33,8 +33,8 @@ Slot shift_distance(Lowering& to, const Operand& distance, u32 width) {
     return to.number(to.has("W") ? value % width : std::min(value, width));
   }
   if (to.has("W"))
-    return to.apply(curved, [](u32 a, Fixed w) { return a & (w.value - 1); }, to.bits(distance), to.number(width));
-  return to.apply(curved, [](u32 a, Fixed w) { return std::min(a, w.value); }, to.bits(distance), to.number(width));
+    return to.apply(non_affine, [](u32 a, Fixed w) { return a & (w.value - 1); }, to.bits(distance), to.number(width));
+  return to.apply(non_affine, [](u32 a, Fixed w) { return std::min(a, w.value); }, to.bits(distance), to.number(width));
 }
 
 /// The shifts of one word by a constant, which are most of them, in a form that vectorises.
@@ -44,9 +44,9 @@ std::optional<Slot> plain_shift(Lowering& to, Pair value, const Operand& distanc
   if (to.has("L") == to.has("HI")) return std::nullopt;
   if (to.has("L")) return to.apply(linear, [](u32 a, Fixed s) { return a << s.value; }, value.low, by);
   if (to.has("U32") || to.has("U64"))
-    return to.apply(curved, [](u32 a, Fixed s) { return a >> s.value; }, value.high, by);
+    return to.apply(non_affine, [](u32 a, Fixed s) { return a >> s.value; }, value.high, by);
   const bool extends_sign = distance.bits == 31;
-  return to.apply(extends_sign ? linear : curved, [](i32 a, Fixed s) { return a >> s.value; }, value.high, by);
+  return to.apply(extends_sign ? linear : non_affine, [](i32 a, Fixed s) { return a >> s.value; }, value.high, by);
 }
 
 Register predicate_in(const Operand& all, int index) { return {index, all.text.starts_with('U')}; }
@@ -64,12 +64,12 @@ void funnel_shift(Lowering& to) {
   const Slot by = shift_distance(to, distance, wide ? 64 : 32);
   Pair result;
   if (to.has("L")) {
-    const Shape shape = wide || !to.has("HI") ? Shape{0b100} : curved;
+    const Shape shape = wide || !to.has("HI") ? Shape{0b100} : non_affine;
     result = to.apply(shape, [](u64 a, u32 s) { return s < 64 ? a << s : 0; }, value, by);
   } else if (to.has("S32") || to.has("S64")) {
-    result = to.apply(curved, [](i64 a, u32 s) { return a >> std::min(s, 63U); }, value, by);
+    result = to.apply(non_affine, [](i64 a, u32 s) { return a >> std::min(s, 63U); }, value, by);
   } else {
-    result = to.apply(curved, [](u64 a, u32 s) { return s < 64 ? a >> s : 0; }, value, by);
+    result = to.apply(non_affine, [](u64 a, u32 s) { return s < 64 ? a >> s : 0; }, value, by);
   }
   to.assign(destination, to.has("HI") ? result.high : result.low);
 }
@@ -81,7 +81,7 @@ void logic(Lowering& to) {
   const Slot result = bitwise(to, a, b, c, to.take().bits & 0xff);
   if (!nonzero.empty()) {
     const auto test = [](u32 x, u32 p, Fixed both) { return both.value ? u32{x != 0} & p : u32{x != 0} | p; };
-    to.assign(nonzero[0], to.apply(curved, test, result, to.take_predicate(false), to.number(to.has("PAND"))));
+    to.assign(nonzero[0], to.apply(non_affine, test, result, to.take_predicate(false), to.number(to.has("PAND"))));
   }
   to.assign(destination, result);
 }
@@ -97,7 +97,7 @@ void predicate_logic(Lowering& to) {
 
 void count_bits(Lowering& to) {
   const Operand& destination = to.take();
-  to.assign(destination, to.apply(curved, [](u32 a) { return std::popcount(a); }, to.integer(to.take())));
+  to.assign(destination, to.apply(non_affine, [](u32 a) { return std::popcount(a); }, to.integer(to.take())));
 }
 
 void find_bit(Lowering& to) {
@@ -108,8 +108,8 @@ void find_bit(Lowering& to) {
     return zeros < 32 && as_shift.value ? zeros : 31 - zeros;
   };
   const Slot result =
-      to.apply(curved, highest, to.integer(to.take()), to.number(!to.has("U32")), to.number(to.has("SH")));
-  if (!found.empty()) to.assign(found[0], to.apply(curved, [](i32 a) { return u32{a >= 0}; }, result));
+      to.apply(non_affine, highest, to.integer(to.take()), to.number(!to.has("U32")), to.number(to.has("SH")));
+  if (!found.empty()) to.assign(found[0], to.apply(non_affine, [](i32 a) { return u32{a >= 0}; }, result));
   to.assign(destination, result);
 }
 
@@ -121,14 +121,15 @@ void reverse_bits(Lowering& to) {
     a = (a & 0x0f0f0f0f) << 4 | (a >> 4 & 0x0f0f0f0f);
     return __builtin_bswap32(a);
   };
-  to.assign(destination, to.apply(curved, reversed, to.integer(to.take())));
+  to.assign(destination, to.apply(non_affine, reversed, to.integer(to.take())));
 }
 
 void bit_mask(Lowering& to) {
   const Operand& destination = to.take();
   const Slot start = shift_distance(to, to.take(), 32), width = shift_distance(to, to.take(), 32);
-  to.assign(destination,
-            to.apply(curved, [](u32 s, u32 w) { return static_cast<u32>(((u64{1} << w) - 1) << s); }, start, width));
+  to.assign(
+      destination,
+      to.apply(non_affine, [](u32 s, u32 w) { return static_cast<u32>(((u64{1} << w) - 1) << s); }, start, width));
 }
 
 void extend(Lowering& to) {
@@ -138,7 +139,7 @@ void extend(Lowering& to) {
     const u32 sign = is_signed.value ? static_cast<u32>(u64{1} << w >> 1) : 0;
     return ((a & static_cast<u32>((u64{1} << w) - 1)) ^ sign) - sign;
   };
-  to.assign(destination, to.apply(curved, extended, value, width, to.number(!to.has("U32"))));
+  to.assign(destination, to.apply(non_affine, extended, value, width, to.number(!to.has("U32"))));
 }
 
 void permute(Lowering& to) {
@@ -152,7 +153,7 @@ void permute(Lowering& to) {
     }
     return result;
   };
-  to.assign(destination, to.apply(curved, permuted, Pair{low, high}, selector));
+  to.assign(destination, to.apply(non_affine, permuted, Pair{low, high}, selector));
 }
 
 void pack_predicates(Lowering& to) {
@@ -176,7 +177,7 @@ void unpack_predicates(Lowering& to) {
   for (int i = 0; i < true_predicate; ++i) {
     if (chosen >> i & 1)
       to.move(to.predicate_slot(predicate_in(all, i)),
-              to.apply(curved, bit_of, to.bits(source), to.number(first_bit + i)));
+              to.apply(non_affine, bit_of, to.bits(source), to.number(first_bit + i)));
   }
 }
 

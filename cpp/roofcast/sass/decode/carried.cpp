@@ -16,7 +16,7 @@ SlotSet written_in(const DecodedKernel& kernel, const Function& function, int be
 SlotSet live_after(const DecodedKernel& kernel, const Function& function, const CodeLoop& loop) {
   SlotSet live;
   const auto add = [&](int node) {
-    if (node >= loop.end) live |= kernel.stretches[function.nodes[node].stretch].live;
+    if (node >= loop.end) live |= kernel.basic_blocks[function.nodes[node].basic_block].live;
   };
   for (int node = loop.begin; node < loop.end; ++node) {
     add(function.nodes[node].next);
@@ -39,7 +39,7 @@ std::vector<Lineage> trace_lineage(const DecodedKernel& kernel, const Function& 
   for_each_effect(kernel, function, loop.begin, loop.end, [&](const Effect& effect) {
     Lineage low, high;
     const bool follows =
-        effect.action == Action::move || (effect.action == Action::compute && effect.curved_inputs == 0);
+        effect.action == Action::move || (effect.action == Action::compute && effect.non_affine_inputs == 0);
     for (int i = 0; follows && i < effect.input_count; ++i) {
       const Lineage input = effect.in[i] < max_variables ? lineage[effect.in[i]] : Lineage{};
       if (input.root != no_slot) (low.root == no_slot ? low : high).root = input.root;
@@ -63,7 +63,7 @@ bool is_summed(const DecodedKernel& kernel, const Function& function, const Code
                          [&](Slot input) { return input < max_variables && slots[input]; });
     };
     const bool follows = reads(from_itself);
-    const bool sum = reads(added_to) || (follows && effect.curved_inputs == 0 && effect.input_count > 1);
+    const bool sum = reads(added_to) || (follows && effect.non_affine_inputs == 0 && effect.input_count > 1);
     if (effect.out.low == no_slot) return;
     from_itself[effect.out.low] = follows;
     added_to[effect.out.low] = sum;
@@ -146,14 +146,14 @@ void find_carried(DecodedKernel& kernel) {
       SlotSet carried = written_in(kernel, function, loop.begin, loop.end);
       if (std::any_of(function.nodes.begin() + loop.begin, function.nodes.begin() + loop.end, calls))
         carried |= written_by_callees;
-      carried &= kernel.stretches[function.nodes[loop.begin].stretch].live;
+      carried &= kernel.basic_blocks[function.nodes[loop.begin].basic_block].live;
       const SlotSet used_later = live_after(kernel, function, loop);
       const SlotSet conditional = written_conditionally(kernel, function, loop);
       for (Slot slot = 0; slot < kernel.variable_count; ++slot) {
         if (!carried[slot]) continue;
         loop.carried.push_back({slot, no_slot, used_later[slot], is_summed(kernel, function, loop, slot),
                                 is_summed_as_real(kernel, function, loop, slot), conditional[slot],
-                                kernel.stretches[function.nodes[loop.begin].stretch].steering[slot]});
+                                kernel.basic_blocks[function.nodes[loop.begin].basic_block].steering[slot]});
       }
       find_doubles(kernel, function, loop);
       const std::vector<Lineage> lineage = trace_lineage(kernel, function, loop);

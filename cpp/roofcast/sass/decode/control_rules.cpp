@@ -61,8 +61,8 @@ void jump_table(Lowering& to) {
   to.take_predicates();
   const Slot base = to.bits(to.take());
   constexpr u32 instruction_bytes = 16;
-  const u32 origin = to.statement().name.starts_with("BRX") ? instruction.address + instruction_bytes : 0;
-  instruction.destination = {to.sum(base, to.number(origin + static_cast<u32>(to.take().bits))), to.number(0)};
+  const u32 table_base = to.statement().name.starts_with("BRX") ? instruction.address + instruction_bytes : 0;
+  instruction.destination = {to.sum(base, to.number(table_base + static_cast<u32>(to.take().bits))), to.number(0)};
 }
 
 void call(Lowering& to) {

@@ -9,7 +9,7 @@
 #include "roofcast/sass/decode/effect.hpp"
 #include "roofcast/workload/workload.hpp"
 
-// Decoding turns machine code into what the walk runs: *instructions* with their *effects*, cut into *stretches* of
+// Decoding turns machine code into what the walk runs: *instructions* with their *effects*, cut into *basic blocks* of
 // straight code, which are the *nodes* of each function's graph, with the *loops* among them. The *slice* is the part
 // of the effects that reaches an address or a branch; the rest is dropped.
 namespace roofcast::sass {
@@ -26,7 +26,7 @@ struct Instruction {
   Slot guard = no_slot;  ///< after slicing, no_slot also where the walk does not evaluate it
   bool guard_inverted = false;
   bool never = false;   ///< issued, but under @!PT
-  int touches = 0;      ///< the accesses that it records
+  int accesses = 0;     ///< the accesses that it records
   bool awaits = false;  ///< waits for bulk copies
   bool steers = false;  ///< it has an exit, an access or an effect that steers
   bool traps = false;
@@ -40,7 +40,7 @@ struct Instruction {
 };
 
 /// Instructions [begin, end) that are entered only at the first and left only at the last.
-struct Stretch {
+struct BasicBlock {
   int begin = 0;
   int end = 0;
   std::vector<int> evaluated;  ///< the instructions that the walk must look at
@@ -48,9 +48,9 @@ struct Stretch {
   SlotSet steering;            ///< those of them that branches depend on
 };
 
-/// A stretch's place in a function. Nodes are ordered so that only a loop's repetition leads backwards.
+/// A basic block's place in a function. Nodes are ordered so that only a loop's repetition leads backwards.
 struct Node {
-  int stretch = 0;
+  int basic_block = 0;
   int next = -1;             ///< the node that follows if no branch is taken
   std::vector<int> targets;  ///< nodes; for a call, none
   int loop = -1;             ///< the loop that starts here
@@ -89,7 +89,7 @@ struct DecodedKernel {
   std::vector<Given> givens;
   Slot variable_count = 0;
   std::vector<int> comparisons;  ///< the instruction of each
-  std::vector<Stretch> stretches;
+  std::vector<BasicBlock> basic_blocks;
   std::vector<Function> functions;  ///< the kernel first
   std::set<std::string> assumptions;
 
@@ -101,13 +101,14 @@ struct DecodedKernel {
     return -1;
   }
 
-  [[nodiscard]] int stretch_of(int instruction) const {
-    const auto ends_before = [&](const Stretch& stretch) { return stretch.end <= instruction; };
-    return static_cast<int>(std::partition_point(stretches.begin(), stretches.end(), ends_before) - stretches.begin());
+  [[nodiscard]] int basic_block_of(int instruction) const {
+    const auto ends_before = [&](const BasicBlock& basic_block) { return basic_block.end <= instruction; };
+    return static_cast<int>(std::partition_point(basic_blocks.begin(), basic_blocks.end(), ends_before) -
+                            basic_blocks.begin());
   }
 
   [[nodiscard]] const Instruction& last_of(const Node& node) const {
-    return instructions[stretches[node.stretch].end - 1];
+    return instructions[basic_blocks[node.basic_block].end - 1];
   }
 };
 

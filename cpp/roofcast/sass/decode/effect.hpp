@@ -60,7 +60,7 @@ enum class Action : std::uint8_t {
   unknown_value,   ///< a result that the walk does not work out
   block_reduce,    ///< the number of active threads whose input is set, and of all active threads
   ticket,          ///< an atomic add on global memory: (address..., amount, total so far) to (old value, new total)
-  touch,           ///< records an access: (address..., lanes taking part, bytes of a bulk copy)
+  access,          ///< records an access: (address..., lanes taking part, bytes of a bulk copy)
   load,            ///< one word: (address...)
   store,           ///< (address..., value)
   shared_atomic,   ///< (address..., operand, compared), combined by Effect::single
@@ -85,10 +85,10 @@ enum Relation : std::uint8_t {
 struct Effect {
   Action action = Action::compute;
   std::uint8_t input_count = 0;
-  std::uint8_t curved_inputs = 0;  ///< a bit for each input that the result does not follow linearly
-  bool product = false;            ///< multiplies its first two inputs
-  bool replaces = false;           ///< nothing needs the old value, not even where the guard fails
-  bool steers = false;             ///< its result reaches a branch, or decides who makes an access
+  std::uint8_t non_affine_inputs = 0;  ///< a bit for each input that the result does not follow linearly
+  bool product = false;                ///< multiplies its first two inputs
+  bool replaces = false;               ///< nothing needs the old value, not even where the guard fails
+  bool steers = false;                 ///< its result reaches a branch, or decides who makes an access
   std::array<Slot, max_inputs> in{};
   Pair out;
   i32 form = -1;                  ///< index into DecodedKernel::forms

@@ -47,13 +47,13 @@ void float_arithmetic(Lowering& to) {
   const auto directed = [](float x, float y, float z, Fixed mode) {
     return rounded_float(double{x} * y + z, mode.value);
   };
-  Slot result = rounding == to_nearest ? to.apply(curved, nearest, a, b, c)
-                                       : to.apply(curved, directed, a, b, c, to.number(rounding));
+  Slot result = rounding == to_nearest ? to.apply(non_affine, nearest, a, b, c)
+                                       : to.apply(non_affine, directed, a, b, c, to.number(rounding));
   if (const int scale = to.statement().choice({"D8", "D4", "D2", "M1", "M2", "M4", "M8"}); scale >= 0) {
-    result =
-        to.apply(curved, nearest, result, float_constant(to, std::ldexp(1.0F, scale - 3)), float_constant(to, -0.0F));
+    result = to.apply(non_affine, nearest, result, float_constant(to, std::ldexp(1.0F, scale - 3)),
+                      float_constant(to, -0.0F));
   }
-  if (to.has("SAT")) result = to.apply(curved, [](float x) { return x > 0 ? (x < 1 ? x : 1.0F) : 0.0F; }, result);
+  if (to.has("SAT")) result = to.apply(non_affine, [](float x) { return x > 0 ? (x < 1 ? x : 1.0F) : 0.0F; }, result);
   to.assign(destination, result);
   if (to.statement().name.ends_with('2')) to.assign(destination, result, 1);
 }
@@ -67,7 +67,7 @@ void float_minimum(Lowering& to) {
   const auto extreme = [](float a, float b, u32 p) {
     return (u32{a < b} == p && !std::isnan(a)) || std::isnan(b) ? a : b;
   };
-  for (const Slot other : others) result = to.apply(curved, extreme, result, other, least);
+  for (const Slot other : others) result = to.apply(non_affine, extreme, result, other, least);
   to.assign(destination, result);
 }
 
@@ -82,7 +82,7 @@ void float_compare(Lowering& to) {
   const auto results = to_register ? std::vector{to.take()} : to.take_predicates();
   const Slot a = to.real(to.take()), b = to.real(to.take());
   const auto test = [](float x, float y, Fixed relation) { return satisfies(x, y, relation.value); };
-  const Slot truth = to.apply(curved, test, a, b, to.number(relation_of(to.statement()) | as_real));
+  const Slot truth = to.apply(non_affine, test, a, b, to.number(relation_of(to.statement()) | as_real));
   to.last_effect().action = Action::compare;
   to.assign_test(results, truth);
   if (to_register) {
@@ -96,7 +96,7 @@ void check_division(Lowering& to) {
   const auto test = [](float x, float y) {
     return u32{!std::isnormal(x) || !std::isnormal(y) || !std::isnormal(x / y)};
   };
-  to.assign(awkward, to.apply(curved, test, to.real(a), to.real(b)));
+  to.assign(awkward, to.apply(non_affine, test, to.real(a), to.real(b)));
 }
 
 void special_function(Lowering& to) {
@@ -104,13 +104,14 @@ void special_function(Lowering& to) {
   if (to.has("RCP64H") || to.has("RSQ64H")) {
     const Slot high = source.real ? to.wide_real(source).high : to.real(source);
     const auto estimate = [](double a, Fixed root) { return 1 / (root.value ? std::sqrt(a) : a); };
-    to.assign(destination, to.apply(curved, estimate, Pair{to.number(0), high}, to.number(to.has("RSQ64H"))).high);
+    to.assign(destination, to.apply(non_affine, estimate, Pair{to.number(0), high}, to.number(to.has("RSQ64H"))).high);
   } else if (to.statement().modifiers.size() > 1) {
     to.assign(destination, to.unknown_value());
   } else {
     const Slot function = to.number(to.statement().choice({"RCP", "RSQ", "SQRT", "EX2", "LG2", "SIN", "COS"}));
-    to.assign(destination,
-              to.apply(curved, [](float a, Fixed f) { return special_value(a, f.value); }, to.real(source), function));
+    to.assign(
+        destination,
+        to.apply(non_affine, [](float a, Fixed f) { return special_value(a, f.value); }, to.real(source), function));
   }
 }
 
@@ -118,12 +119,12 @@ void double_arithmetic(Lowering& to) {
   const Operand& destination = to.take();
   const Pair a = to.wide_real(to.take()), b = to.wide_real(to.take());
   if (named(to, "ADD")) {
-    to.assign(destination, to.apply(curved, [](double x, double y) { return x + y; }, a, b));
+    to.assign(destination, to.apply(non_affine, [](double x, double y) { return x + y; }, a, b));
   } else if (named(to, "MUL")) {
-    to.assign(destination, to.apply(curved, [](double x, double y) { return x * y; }, a, b));
+    to.assign(destination, to.apply(non_affine, [](double x, double y) { return x * y; }, a, b));
   } else {
     const auto fused = [](double x, double y, double z) { return std::fma(x, y, z); };
-    to.assign(destination, to.apply(curved, fused, a, b, to.wide_real(to.take())));
+    to.assign(destination, to.apply(non_affine, fused, a, b, to.wide_real(to.take())));
   }
 }
 
@@ -137,7 +138,7 @@ void double_compare(Lowering& to) {
     results.resize(1);
   }
   const auto test = [](double x, double y, Fixed mode) { return satisfies(x, y, mode.value); };
-  to.assign_test(results, to.apply(curved, test, a, b, to.number(relation)));
+  to.assign_test(results, to.apply(non_affine, test, a, b, to.number(relation)));
 }
 
 }  // namespace roofcast::sass::rules

@@ -34,20 +34,20 @@ u32 satisfies(Real a, Real b, u32 relation) {
 }
 
 /// From the low 16 bits, as a half or a bfloat16.
-inline float from_half(u32 bits, bool brain) {
-  if (brain) return std::bit_cast<float>(bits << 16);
+inline float from_half(u32 bits, bool bf16) {
+  if (bf16) return std::bit_cast<float>(bits << 16);
   const u32 magnitude = (bits & 0x7fff) << 13, sign = (bits & 0x8000) << 16;
   if ((bits & 0x7c00) == 0x7c00) return std::bit_cast<float>(sign | magnitude | 0x7f800000);
   return std::bit_cast<float>(sign | magnitude) * 0x1p112F;
 }
 
 /// Rounds to the nearest.
-inline u32 to_half(float value, bool brain) {
+inline u32 to_half(float value, bool bf16) {
   const auto without_low_bits = [](u32 bits, int count) {
     return (bits + (1U << (count - 1)) - 1 + (bits >> count & 1)) >> count;
   };
   if (std::isnan(value)) return 0x7fff;
-  if (brain) return without_low_bits(std::bit_cast<u32>(value), 16);
+  if (bf16) return without_low_bits(std::bit_cast<u32>(value), 16);
   const u32 magnitude = without_low_bits(std::bit_cast<u32>(std::abs(value) * 0x1p-112F), 13);
   return (std::bit_cast<u32>(value) >> 16 & 0x8000) | (magnitude < 0x7c00 ? magnitude : 0x7c00);
 }

@@ -6,7 +6,7 @@ namespace roofcast::sass {
 namespace {
 
 void add_code(const DecodedKernel& kernel, const Node& node, GuardedCode& code) {
-  code.instructions += kernel.stretches[node.stretch].end - kernel.stretches[node.stretch].begin;
+  code.instructions += kernel.basic_blocks[node.basic_block].end - kernel.basic_blocks[node.basic_block].begin;
   code.has_loop |= node.loop >= 0;
 }
 
@@ -35,10 +35,10 @@ GuardedCode code_behind(const DecodedKernel& kernel, const Function& function, i
 
 }  // namespace
 
-GuardedCode guarded_code(const DecodedKernel& kernel, int stretch, bool taken) {
+GuardedCode guarded_code(const DecodedKernel& kernel, int basic_block, bool taken) {
   for (const Function& function : kernel.functions) {
     const auto node = std::find_if(function.nodes.begin(), function.nodes.end(),
-                                   [&](const Node& each) { return each.stretch == stretch; });
+                                   [&](const Node& each) { return each.basic_block == basic_block; });
     if (node != function.nodes.end())
       return code_behind(kernel, function, static_cast<int>(node - function.nodes.begin()), taken);
   }

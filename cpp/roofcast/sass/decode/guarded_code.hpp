@@ -10,7 +10,7 @@ struct GuardedCode {
   bool has_loop = false;
 };
 
-/// For the branch that ends a stretch. A loop's repetition guards nothing.
-GuardedCode guarded_code(const DecodedKernel& kernel, int stretch, bool taken);
+/// For the branch that ends a basic block. A loop's repetition guards nothing.
+GuardedCode guarded_code(const DecodedKernel& kernel, int basic_block, bool taken);
 
 }  // namespace roofcast::sass

@@ -65,7 +65,7 @@ void wide_multiply_add(Lowering& to, const Operand& destination, const std::vect
   result = wide_sum(to, result, {to.take_predicate(false), to.number(0)});
   if (wanted(carries)) to.assign(carries[0], to.apply(linear, [](u64 x, u64 z) { return u32{x < z}; }, result, addend));
   if (to.has("HI")) {
-    to.assign(destination, to.apply(curved, [](u32 high) { return high; }, result.high));
+    to.assign(destination, to.apply(non_affine, [](u32 high) { return high; }, result.high));
   } else {
     to.assign(destination, result);
   }
@@ -154,7 +154,8 @@ void shift_add(Lowering& to) {
     const Slot high = to.has("SX32") ? sign_of(to, low) : to.bits(to.take());
     const auto upper_word = [](u32 a, u32 b, Fixed shift) { return b << shift.value | a >> 1 >> (31 - shift.value); };
     // Without a carry coming in, this is no half of a 64-bit sum but a shift to the right.
-    adder.add(to.apply(to.has("X") ? linear : curved, upper_word, low, high, to.number(to.take().bits & 31)), shifted);
+    adder.add(to.apply(to.has("X") ? linear : non_affine, upper_word, low, high, to.number(to.take().bits & 31)),
+              shifted);
   } else {
     adder.add(to.apply(
                   linear, [](u32 a, Fixed shift) { return a << shift.value; }, low, to.number(to.take().bits & 31)),
@@ -166,7 +167,7 @@ void shift_add(Lowering& to) {
 
 void absolute(Lowering& to) {
   const Operand& destination = to.take();
-  to.assign(destination, to.apply(curved, [](u32 a) { return a >> 31 ? 0 - a : a; }, to.integer(to.take())));
+  to.assign(destination, to.apply(non_affine, [](u32 a) { return a >> 31 ? 0 - a : a; }, to.integer(to.take())));
 }
 
 void minimum(Lowering& to) {
@@ -188,8 +189,8 @@ void minimum(Lowering& to) {
     return u32{static_cast<i32>(a ^ bias.value) < static_cast<i32>(b ^ bias.value)} == least ? a : b;
   };
   const Slot least = to.take_predicate(true), bias = to.number(is_unsigned(to) ? 0x80000000 : 0);
-  for (const Slot other : others) result = to.apply(curved, extreme, result, other, least, bias);
-  if (to.has("RELU")) result = to.apply(curved, extreme, result, to.number(0), to.number(0), bias);
+  for (const Slot other : others) result = to.apply(non_affine, extreme, result, other, least, bias);
+  if (to.has("RELU")) result = to.apply(non_affine, extreme, result, to.number(0), to.number(0), bias);
   to.assign(destination, result);
 }
 

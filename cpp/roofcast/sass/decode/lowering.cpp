@@ -111,7 +111,7 @@ Pair Lowering::wide_integer(const Operand& operand) {
 Slot Lowering::signed_real(const Operand& operand, Slot word) {
   if (!operand.absolute && !operand.negated) return word;
   return apply(
-      curved, [](u32 a, Fixed kept, Fixed flipped) { return (a & kept.value) ^ flipped.value; }, word,
+      non_affine, [](u32 a, Fixed kept, Fixed flipped) { return (a & kept.value) ^ flipped.value; }, word,
       number(operand.absolute ? ~sign_bit : ~0U), number(operand.negated ? sign_bit : 0));
 }
 
@@ -130,7 +130,7 @@ Slot Lowering::inverse(Slot truth) {
 
 Slot Lowering::predicate(const Operand& operand) {
   Slot truth = bits(operand);
-  if (operand.has("SIGN")) truth = apply(curved, [](u32 a) { return a >> 31; }, truth);
+  if (operand.has("SIGN")) truth = apply(non_affine, [](u32 a) { return a >> 31; }, truth);
   return operand.inverted ? inverse(truth) : truth;
 }
 

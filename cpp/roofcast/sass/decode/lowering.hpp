@@ -12,13 +12,13 @@ namespace roofcast::sass {
 
 /// How a result follows its inputs. The walk summarises loops and grids where addresses and branches are linear.
 struct Shape {
-  std::uint8_t curved_inputs = 0;
+  std::uint8_t non_affine_inputs = 0;
   bool product = false;
 };
 inline constexpr Shape linear{};
 inline constexpr Shape product{0, true};
 inline constexpr Shape shifted_by_second{0b10};
-inline constexpr Shape curved{0xff};
+inline constexpr Shape non_affine{0xff};
 
 /// Writes the effects of one statement after another. A rule reads the operands from left to right, computes into
 /// temporaries and assigns the results last, so that a destination may also be a source.
@@ -68,7 +68,7 @@ class Lowering {
     using Lanes = Lanewise<Function>;
     static_assert(Lanes::input_count == (words_of<Inputs> + ...) && Lanes::input_count <= max_inputs);
     Effect& effect = add(Action::compute, words_of<typename Lanes::Slots>, inputs...);
-    effect.curved_inputs = shape.curved_inputs;
+    effect.non_affine_inputs = shape.non_affine_inputs;
     effect.product = shape.product;
     effect.single = Lanes::template run<1>;
     effect.warp = Lanes::for_warp();

@@ -83,7 +83,7 @@ Pair coordinates(Lowering& to, const Operand& first, const Operand& second, bool
   Pair place{to.bits(first, layered), flat ? to.number(0) : split ? to.bits(second) : to.bits(first, layered + 1)};
   if (to.statement().name == "TLD" || to.statement().name.starts_with("SU")) return place;
   const auto texel = [](float a) { return a > 0 ? static_cast<i32>(std::min(a, 0x1p30F)) : 0; };
-  return {to.apply(curved, texel, place.low), to.apply(curved, texel, place.high)};
+  return {to.apply(non_affine, texel, place.low), to.apply(non_affine, texel, place.high)};
 }
 
 Slot texture_handle_of(Lowering& to, const Operand& second) {
@@ -105,7 +105,7 @@ void load(Lowering& to) {
   const Operand& place = to.take();
   const Address address = address_of(to, place, window_of(to.statement()), Direction::load);
   form_of(to, address).access.bypasses_l1 = to.has("GPU") || to.has("MMIO") || (to.has("STRONG") && to.has("SYS"));
-  touch(to, address, to.take_predicate(true));
+  record_access(to, address, to.take_predicate(true));
   std::vector<Slot> words;
   for (int word = 0; word < words_in(to.statement()); ++word) {
     const auto spilled = spill_slot(to, place, word);
@@ -117,7 +117,7 @@ void load(Lowering& to) {
 void store(Lowering& to) {
   const Operand &place = to.take(), &source = to.take();
   const Address address = address_of(to, place, window_of(to.statement()), Direction::store);
-  touch(to, address, to.number(1));
+  record_access(to, address, to.number(1));
   if (to.statement().name == "STG") return;
   for (int word = 0; word < words_in(to.statement()); ++word) {
     if (const auto spilled = spill_slot(to, place, word)) {
@@ -135,7 +135,7 @@ void load_constant(Lowering& to) {
   Operation& operation = to.instruction().operation;
   operation.pipe = operation.signals == no_token ? Pipe::uniform : Pipe::special_register;
   const bool indexed = !place.named.zero() || !place.added.zero();
-  if (operation.signals != no_token && (indexed || place.bank == user_bank)) touch(to, address, to.number(1));
+  if (operation.signals != no_token && (indexed || place.bank == user_bank)) record_access(to, address, to.number(1));
   const bool whole_words = !indexed && access_width(to.statement()) >= 4;
   std::vector<Slot> words;
   for (int word = 0; word < words_in(to.statement()); ++word) {
@@ -154,9 +154,10 @@ void matrix_access(Lowering& to) {
   form_of(to, address).access.width_bytes = row_bytes;
   form_of(to, address).access.matrix = true;
   const auto gives_row = [](u32 lane, Fixed rows) { return u32{lane < rows.value}; };
-  touch(to, address,
-        matrices == 4 ? to.number(1)
-                      : to.apply(linear, gives_row, to.special(Special::lane), to.number(rows_per_matrix * matrices)));
+  record_access(to, address,
+                matrices == 4
+                    ? to.number(1)
+                    : to.apply(linear, gives_row, to.special(Special::lane), to.number(rows_per_matrix * matrices)));
   for (int word = 0; loads && word < matrices; ++word) to.assign(first, to.unknown_value(), word);
 }
 
@@ -168,7 +169,7 @@ void atomic(Lowering& to) {
   const bool swaps = to.has("CAS") || to.has("CAST");
   const Operand compared = swaps ? to.take() : Operand{};
   const Operand& operand = to.take();
-  touch(to, address, to.number(1));
+  record_access(to, address, to.number(1));
   form_of(to, address).access.atomic = atomic_kind(to);
   if (to.has("CAST")) {  // tells whether it swapped; the model counts the rounds that contention adds
     to.assign(destination, to.number(1));
@@ -202,7 +203,7 @@ void texture(Lowering& to) {
   address.extra.low = texture_handle_of(to, second);
   form_of(to, address).x_in_bytes = to.has("BA");
   form_of(to, address).access.filtered = statement.name != "TLD" && !surface;
-  touch(to, address, to.number(1));
+  record_access(to, address, to.number(1));
   const Slot texel = add_memory_effect(to, Action::load, 1, address, 0).out.low;
   const int channels =
       surface ? words_in(statement)

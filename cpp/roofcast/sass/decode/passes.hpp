@@ -17,10 +17,10 @@ void skip_slow_paths(DecodedKernel& kernel);
 /// Fills MemoryForm::used_as.
 void find_load_types(DecodedKernel& kernel);
 
-/// Fills `stretches` and `functions`.
+/// Fills `basic_blocks` and `functions`.
 void find_structure(DecodedKernel& kernel);
 
-/// Drops the effects that reach no address and no branch, marks those that steer, and fills the stretches' sets
+/// Drops the effects that reach no address and no branch, marks those that steer, and fills the basic blocks' sets
 /// and CodeLoop::inner_comparisons.
 void slice(DecodedKernel& kernel);
 
@@ -31,7 +31,7 @@ void find_carried(DecodedKernel& kernel);
 template <class Visit>
 void for_each_effect(const DecodedKernel& kernel, const Function& function, int begin, int end, const Visit& visit) {
   for (int node = begin; node < end; ++node) {
-    for (const int index : kernel.stretches[function.nodes[node].stretch].evaluated) {
+    for (const int index : kernel.basic_blocks[function.nodes[node].basic_block].evaluated) {
       for (const Effect& effect : kernel.instructions[index].effects) {
         if constexpr (std::is_invocable_v<Visit, const Effect&>) {
           visit(effect);

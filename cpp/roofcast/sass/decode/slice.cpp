@@ -25,7 +25,7 @@ SlotSet memories_of(const DecodedKernel& kernel, const Effect& effect) {
 /// What a slice is taken for.
 enum class Aim : std::uint8_t { addresses_and_branches, branches, loop_exits };
 
-/// What is needed, going backwards through a stretch. A register that is only read under one guard is not needed
+/// What is needed, going backwards through a basic block. A register that is only read under one guard is not needed
 /// before a write under that guard; without this, a predicated load would keep the register's last use alive.
 class Needs {
  public:
@@ -44,7 +44,7 @@ class Needs {
       needed = true;
       const bool replaces = write(effect->out.low, effect->action == Action::move ? guard : Guard{});
       write(effect->out.high, {});
-      if (effect->action == Action::touch && aim_ == Aim::branches) {
+      if (effect->action == Action::access && aim_ == Aim::branches) {
         read(effect->in[address_inputs], guard);
       } else {
         for (int i = 0; i < effect->input_count; ++i) read(effect->in[i], guard);
@@ -68,7 +68,7 @@ class Needs {
   };
 
   [[nodiscard]] bool is_needed(const Effect& effect) const {
-    if (effect.action == Action::touch) return aim_ != Aim::loop_exits;
+    if (effect.action == Action::access) return aim_ != Aim::loop_exits;
     if (effect.action >= Action::expect_bytes) return aim_ == Aim::addresses_and_branches;
     const bool writes_memory = effect.action == Action::store || effect.action == Action::shared_atomic;
     return is_live(live, effect.out.low) || is_live(live, effect.out.high) ||
@@ -102,77 +102,78 @@ class Needs {
   std::map<Slot, Guard> only_under_;
 };
 
-/// Where control can go after each stretch, into callees and back to every place that calls them.
+/// Where control can go after each basic block, into callees and back to every place that calls them.
 std::vector<std::set<int>> successors_with_calls(const DecodedKernel& kernel) {
-  std::vector<std::set<int>> successors(kernel.stretches.size()), returns(kernel.functions.size());
+  std::vector<std::set<int>> successors(kernel.basic_blocks.size()), returns(kernel.functions.size());
   for (const Function& function : kernel.functions) {
     for (const Node& node : function.nodes) {
       const Instruction& last = kernel.last_of(node);
-      std::set<int>& next = successors[node.stretch];
-      for (const int target : node.targets) next.insert(function.nodes[target].stretch);
-      if (node.next >= 0) next.insert(function.nodes[node.next].stretch);
+      std::set<int>& next = successors[node.basic_block];
+      for (const int target : node.targets) next.insert(function.nodes[target].basic_block);
+      if (node.next >= 0) next.insert(function.nodes[node.next].basic_block);
       for (std::size_t i = 0; i < kernel.functions.size(); ++i) {
         const Function& callee = kernel.functions[i];
         if (last.exit == Exit::call ? callee.entry != last.targets[0] : last.exit != Exit::call_register || i == 0)
           continue;
-        next.insert(callee.nodes[0].stretch);
-        if (node.next >= 0) returns[i].insert(function.nodes[node.next].stretch);
+        next.insert(callee.nodes[0].basic_block);
+        if (node.next >= 0) returns[i].insert(function.nodes[node.next].basic_block);
       }
     }
   }
   for (std::size_t i = 0; i < kernel.functions.size(); ++i) {
     for (const Node& node : kernel.functions[i].nodes) {
       if (kernel.last_of(node).exit == Exit::give_back)
-        successors[node.stretch].insert(returns[i].begin(), returns[i].end());
+        successors[node.basic_block].insert(returns[i].begin(), returns[i].end());
     }
   }
   return successors;
 }
 
 /// Keeps the needed effects. A guard that only decides how many lanes work is kept where its value is there anyway.
-void prune(DecodedKernel& kernel, Stretch& stretch, const SlotSet& live_after) {
+void prune(DecodedKernel& kernel, BasicBlock& basic_block, const SlotSet& live_after) {
   Needs needs(kernel, live_after, Aim::addresses_and_branches);
-  std::vector<std::vector<Effect>> kept(stretch.end - stretch.begin);
-  for (int i = stretch.end; i-- > stretch.begin;) {
+  std::vector<std::vector<Effect>> kept(basic_block.end - basic_block.begin);
+  for (int i = basic_block.end; i-- > basic_block.begin;) {
     needs.pass_back(kernel.instructions[i], [&](const Effect& effect, bool replaces) {
-      kept[i - stretch.begin].emplace_back(effect).replaces = replaces;
+      kept[i - basic_block.begin].emplace_back(effect).replaces = replaces;
     });
   }
   SlotSet known = needs.live;
-  for (int i = stretch.begin; i < stretch.end; ++i) {
+  for (int i = basic_block.begin; i < basic_block.end; ++i) {
     Instruction& instruction = kernel.instructions[i];
     if (!is_live(known, instruction.guard)) instruction.guard = no_slot;
     for (const Effect& effect : instruction.effects) {
       if (effect.action == Action::move) known.reset(effect.out.low);
     }
-    instruction.effects = {kept[i - stretch.begin].rbegin(), kept[i - stretch.begin].rend()};
+    instruction.effects = {kept[i - basic_block.begin].rbegin(), kept[i - basic_block.begin].rend()};
     for (const Effect& effect : instruction.effects) mark_live(known, effect.out.low);
     if (!instruction.effects.empty() || instruction.guard != no_slot || instruction.exit != Exit::onward)
-      stretch.evaluated.push_back(i);
+      basic_block.evaluated.push_back(i);
   }
 }
 
-void mark_steering(DecodedKernel& kernel, const Stretch& stretch, const SlotSet& steering_after) {
+void mark_steering(DecodedKernel& kernel, const BasicBlock& basic_block, const SlotSet& steering_after) {
   Needs needs(kernel, steering_after, Aim::branches);
-  for (int i = stretch.end; i-- > stretch.begin;) {
+  for (int i = basic_block.end; i-- > basic_block.begin;) {
     Instruction& instruction = kernel.instructions[i];
     instruction.steers = needs.pass_back(instruction, [](Effect& effect, bool) { effect.steers = true; });
   }
 }
 
-/// Fills one set of each stretch with what is needed on entry, and returns what is needed after each.
+/// Fills one set of each basic block with what is needed on entry, and returns what is needed after each.
 std::vector<SlotSet> find_needs(DecodedKernel& kernel, const std::vector<std::set<int>>& successors, Aim aim) {
-  const auto on_entry = aim == Aim::branches ? &Stretch::steering : &Stretch::live;
-  std::vector<SlotSet> after(kernel.stretches.size());
+  const auto on_entry = aim == Aim::branches ? &BasicBlock::steering : &BasicBlock::live;
+  std::vector<SlotSet> after(kernel.basic_blocks.size());
   for (bool changed = true; changed;) {
     changed = false;
-    for (std::size_t index = kernel.stretches.size(); index-- > 0;) {
-      Stretch& stretch = kernel.stretches[index];
-      for (const int next : successors[index]) after[index] |= kernel.stretches[next].*on_entry;
+    for (std::size_t index = kernel.basic_blocks.size(); index-- > 0;) {
+      BasicBlock& basic_block = kernel.basic_blocks[index];
+      for (const int next : successors[index]) after[index] |= kernel.basic_blocks[next].*on_entry;
       Needs needs(kernel, after[index], aim);
-      for (int i = stretch.end; i-- > stretch.begin;) needs.pass_back(kernel.instructions[i], [](Effect&, bool) {});
-      changed |= (needs.live & ~(stretch.*on_entry)).any();
-      stretch.*on_entry |= needs.live;
+      for (int i = basic_block.end; i-- > basic_block.begin;)
+        needs.pass_back(kernel.instructions[i], [](Effect&, bool) {});
+      changed |= (needs.live & ~(basic_block.*on_entry)).any();
+      basic_block.*on_entry |= needs.live;
     }
   }
   return after;
@@ -203,8 +204,8 @@ void find_inner_comparisons(DecodedKernel& kernel, const Function& function, Cod
       std::ranges::for_each(node.targets, follow);
       if (exit == Exit::call || exit == Exit::call_register) after.set();  // the result may follow from any argument
       Needs needs(kernel, after, Aim::loop_exits);
-      const Stretch& stretch = kernel.stretches[node.stretch];
-      for (int i = stretch.end; i-- > stretch.begin;) needs.pass_back(kernel.instructions[i], note, leaves);
+      const BasicBlock& basic_block = kernel.basic_blocks[node.basic_block];
+      for (int i = basic_block.end; i-- > basic_block.begin;) needs.pass_back(kernel.instructions[i], note, leaves);
       changed |= (needs.live & ~on_entry[index - loop.begin]).any();
       on_entry[index - loop.begin] |= needs.live;
     }
@@ -219,10 +220,10 @@ void find_inner_comparisons(DecodedKernel& kernel, const Function& function, Cod
 void slice(DecodedKernel& kernel) {
   const auto successors = successors_with_calls(kernel);
   const std::vector<SlotSet> live = find_needs(kernel, successors, Aim::addresses_and_branches);
-  for (std::size_t index = 0; index < live.size(); ++index) prune(kernel, kernel.stretches[index], live[index]);
+  for (std::size_t index = 0; index < live.size(); ++index) prune(kernel, kernel.basic_blocks[index], live[index]);
   const std::vector<SlotSet> steering = find_needs(kernel, successors, Aim::branches);
   for (std::size_t index = 0; index < live.size(); ++index)
-    mark_steering(kernel, kernel.stretches[index], steering[index]);
+    mark_steering(kernel, kernel.basic_blocks[index], steering[index]);
   for (int index = 0; index < std::ssize(kernel.instructions); ++index) {
     for (Effect& effect : kernel.instructions[index].effects) {
       if (effect.action != Action::compare) continue;

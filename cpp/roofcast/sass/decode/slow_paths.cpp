@@ -11,7 +11,7 @@ std::string_view slow_path_at(const DecodedKernel& kernel, int index) {
   const int end = std::min<int>(index + longest_preparation, static_cast<int>(kernel.instructions.size()));
   for (; index < end; ++index) {
     const Instruction& instruction = kernel.instructions[index];
-    if (instruction.touches > 0 && !instruction.operation.spill) break;
+    if (instruction.accesses > 0 && !instruction.operation.spill) break;
     if (instruction.exit == Exit::onward) continue;
     const auto named = [&](std::string_view part) { return instruction.callee.find(part) != std::string::npos; };
     const bool slow = (named("__cuda_sm") || named("__internal_trig")) &&

@@ -10,7 +10,7 @@ namespace {
 
 using Graph = std::vector<std::vector<int>>;
 
-/// Orders a function's stretches so that every loop is contiguous and all other edges lead forwards, staying close
+/// Orders a function's basic blocks so that every loop is contiguous and all other edges lead forwards, staying close
 /// to the order of the addresses. A loop is a strongly connected set; without the edges to its head, it is ordered
 /// in the same way. This needs no dominators, and so copes with loops that have several entries.
 class Ordering {
@@ -34,10 +34,10 @@ class Ordering {
     std::vector<std::pair<int, std::size_t>> stack{{start, 0}};
     seen_[start] = set;
     while (!stack.empty()) {
-      const auto [stretch, edge] = stack.back();
-      const std::vector<int>& next = successors_[stretch];
+      const auto [basic_block, edge] = stack.back();
+      const std::vector<int>& next = successors_[basic_block];
       if (edge == next.size()) {
-        finished.push_back(stretch);
+        finished.push_back(basic_block);
         stack.pop_back();
         continue;
       }
@@ -52,9 +52,9 @@ class Ordering {
     bool cyclic = false;
     set_of_[head] = sets_++;
     for (std::vector<int> open{head}; !open.empty() && head != outer_head;) {
-      const int stretch = open.back();
+      const int basic_block = open.back();
       open.pop_back();
-      for (const int before : predecessors_[stretch]) {
+      for (const int before : predecessors_[basic_block]) {
         cyclic |= before == head;
         if (set_of_[before] != set || seen_[before] != set) continue;
         set_of_[before] = set_of_[head];
@@ -102,8 +102,8 @@ std::vector<int> function_entries(const DecodedKernel& kernel) {
   return {entries.begin(), entries.end()};
 }
 
-/// Returns the stretch of each instruction.
-std::vector<int> split_into_stretches(DecodedKernel& kernel, const std::vector<int>& entries) {
+/// Returns the basic block of each instruction.
+std::vector<int> split_into_basic_blocks(DecodedKernel& kernel, const std::vector<int>& entries) {
   const auto count = static_cast<int>(kernel.instructions.size());
   std::vector<bool> starts(count + 1);
   for (const int entry : entries) starts[entry] = true;
@@ -111,41 +111,43 @@ std::vector<int> split_into_stretches(DecodedKernel& kernel, const std::vector<i
     if (kernel.instructions[i].exit != Exit::onward) starts[i + 1] = true;
     for (const int target : kernel.instructions[i].targets) starts[target] = true;
   }
-  std::vector<int> stretch_of(count);
+  std::vector<int> basic_block_of(count);
   for (int i = 0; i < count; ++i) {
-    if (starts[i]) kernel.stretches.push_back({i});
-    kernel.stretches.back().end = i + 1;
-    stretch_of[i] = static_cast<int>(kernel.stretches.size()) - 1;
+    if (starts[i]) kernel.basic_blocks.push_back({i});
+    kernel.basic_blocks.back().end = i + 1;
+    basic_block_of[i] = static_cast<int>(kernel.basic_blocks.size()) - 1;
   }
-  return stretch_of;
+  return basic_block_of;
 }
 
 }  // namespace
 
 void find_structure(DecodedKernel& kernel) {
-  const std::vector<int> entries = function_entries(kernel), stretch_of = split_into_stretches(kernel, entries);
-  const auto count = static_cast<int>(kernel.stretches.size());
+  const std::vector<int> entries = function_entries(kernel), basic_block_of = split_into_basic_blocks(kernel, entries);
+  const auto count = static_cast<int>(kernel.basic_blocks.size());
   const auto jumps = [](const Instruction& last) { return last.exit == Exit::branch || last.exit == Exit::table; };
-  const auto goes_on = [&](int stretch, const Instruction& last) { return falls_through(last) && stretch + 1 < count; };
+  const auto goes_on = [&](int basic_block, const Instruction& last) {
+    return falls_through(last) && basic_block + 1 < count;
+  };
   Graph successors(count), predecessors(count);
-  for (int stretch = 0; stretch < count; ++stretch) {
-    const Instruction& last = kernel.instructions[kernel.stretches[stretch].end - 1];
+  for (int basic_block = 0; basic_block < count; ++basic_block) {
+    const Instruction& last = kernel.instructions[kernel.basic_blocks[basic_block].end - 1];
     for (const int target : jumps(last) ? last.targets : std::vector<int>{})
-      successors[stretch].push_back(stretch_of[target]);
-    if (goes_on(stretch, last)) successors[stretch].push_back(stretch + 1);
-    std::sort(successors[stretch].begin(), successors[stretch].end(), std::greater{});
-    for (const int next : successors[stretch]) predecessors[next].push_back(stretch);
+      successors[basic_block].push_back(basic_block_of[target]);
+    if (goes_on(basic_block, last)) successors[basic_block].push_back(basic_block + 1);
+    std::sort(successors[basic_block].begin(), successors[basic_block].end(), std::greater{});
+    for (const int next : successors[basic_block]) predecessors[next].push_back(basic_block);
   }
   std::vector<int> node_of(count);
   for (const int entry : entries) {
     Function& function = kernel.functions.emplace_back(Function{entry});
-    Ordering(successors, predecessors, function).order(stretch_of[entry]);
-    for (int i = 0; i < function.nodes.size(); ++i) node_of[function.nodes[i].stretch] = i;
+    Ordering(successors, predecessors, function).order(basic_block_of[entry]);
+    for (int i = 0; i < function.nodes.size(); ++i) node_of[function.nodes[i].basic_block] = i;
     for (Node& node : function.nodes) {
       const Instruction& last = kernel.last_of(node);
-      if (goes_on(node.stretch, last)) node.next = node_of[node.stretch + 1];
+      if (goes_on(node.basic_block, last)) node.next = node_of[node.basic_block + 1];
       for (const int target : jumps(last) ? last.targets : std::vector<int>{})
-        node.targets.push_back(node_of[stretch_of[target]]);
+        node.targets.push_back(node_of[basic_block_of[target]]);
     }
   }
 }

@@ -50,7 +50,7 @@ void mark_swap_loops(const std::vector<Statement>& statements, DecodedKernel& ke
     const Statement& statement = statements[index];
     if (!statement.has("CAS") || !retries(statement, loop_around(index, statements, kernel))) continue;
     for (const Effect& effect : kernel.instructions[index].effects) {
-      if (effect.action == Action::touch) kernel.forms[effect.form].access.atomic = Atomic::retrying;
+      if (effect.action == Action::access) kernel.forms[effect.form].access.atomic = Atomic::retrying;
     }
   }
 }

@@ -11,7 +11,7 @@ constexpr u32 cycles_per_clock_read = 32;  // only so that a loop that waits on 
 template <class... Inputs>
 Pair exchange(Lowering& to, Shape shape, LaneFunction function, Inputs... inputs) {
   Effect& effect = to.add(Action::compute, 2, inputs...);
-  effect.curved_inputs = shape.curved_inputs;
+  effect.non_affine_inputs = shape.non_affine_inputs;
   effect.warp = function;
   return effect.out;
 }
@@ -77,7 +77,7 @@ Slot special_register(Lowering& to, std::string_view name) {
       const u32 own = 1U << lane;
       return std::array{own - 1, own, 2 * own - 1, 0 - 2 * own, 0 - own}[which.value];
     };
-    return to.apply(curved, mask, to.special(Special::lane), to.number(static_cast<u32>(found - masks.begin())));
+    return to.apply(non_affine, mask, to.special(Special::lane), to.number(static_cast<u32>(found - masks.begin())));
   }
   if (name == "SR_VIRTID") return to.apply(linear, [](u32 warp) { return warp << 8; }, to.special(Special::warp));
   if (name == "SR_SWINHI") return to.number(start_of(shared_region) >> 32);
@@ -101,7 +101,7 @@ void shuffle(Lowering& to) {
   const Slot value = to.bits(to.take()), by = to.bits(to.take()), bounds = to.bits(to.take());
   const Slot mode = to.number(to.statement().choice({"IDX", "UP", "DOWN", "BFLY"}, 0));
   // Apart, so that a test of the range does not depend on the values.
-  const Slot inside = exchange(to, curved, shuffled, to.number(0), by, bounds, mode).high;
+  const Slot inside = exchange(to, non_affine, shuffled, to.number(0), by, bounds, mode).high;
   to.assign(destination, exchange(to, {0b110}, shuffled, value, by, bounds, mode).low);
   to.assign(in_range, inside);
 }
@@ -119,7 +119,8 @@ void match(Lowering& to) {
   const auto all_alike = to.take_predicates();
   const Operand &destination = to.take(), &source = to.take();
   if (!to.has("ALL")) to.add(Action::count_values, 0, to.bits(source));
-  const Pair result = exchange(to, curved, matched, to.bits(source), to.has("U64") ? to.bits(source, 1) : to.number(0));
+  const Pair result =
+      exchange(to, non_affine, matched, to.bits(source), to.has("U64") ? to.bits(source, 1) : to.number(0));
   to.assign(destination, to.has("ALL") ? to.select(result.high, result.low, to.number(0)) : result.low);
   if (!all_alike.empty()) to.assign(all_alike[0], result.high);
 }
@@ -128,7 +129,7 @@ void reduce(Lowering& to) {
   const Operand& destination = to.take();
   const Slot mode = to.number(to.statement().choice({"SUM", "MIN", "MAX", "OR", "XOR"}, 5));
   const Slot bias = to.number(to.has("S32") || to.has("F32") ? 0x80000000 : 0);
-  to.assign(destination, exchange(to, curved, reduced, to.bits(to.take()), mode, bias).low);
+  to.assign(destination, exchange(to, non_affine, reduced, to.bits(to.take()), mode, bias).low);
 }
 
 void elect(Lowering& to) {
@@ -146,14 +147,14 @@ void barrier(Lowering& to) {
   const auto outcome = [](u32 set, u32 all, Fixed mode) {
     return std::array{set, u32{set == all}, u32{set != 0}}[mode.value];
   };
-  to.move(to.hidden('B', 0), to.apply(curved, outcome, counts.low, counts.high,
+  to.move(to.hidden('B', 0), to.apply(non_affine, outcome, counts.low, counts.high,
                                       to.number(to.statement().choice({"POPC", "AND", "OR"}, 0))));
 }
 
 void barrier_result(Lowering& to) {
   const Slot result = to.hidden('B', 0);
   to.assign(to.take(), result);
-  to.assign(to.take(), to.apply(curved, [](u32 a) { return u32{a != 0}; }, result));
+  to.assign(to.take(), to.apply(non_affine, [](u32 a) { return u32{a != 0}; }, result));
 }
 
 }  // namespace roofcast::sass::rules

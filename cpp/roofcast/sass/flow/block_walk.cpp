@@ -11,7 +11,7 @@ namespace roofcast::sass {
 namespace {
 
 constexpr int max_call_depth = 32;
-constexpr Effort stretch_effort = 200;
+constexpr Effort basic_block_effort = 200;
 
 /// One call of a function. All threads advance together through its nodes, in their order, so threads that part at
 /// a branch meet again at the first node that both sides reach.
@@ -36,7 +36,7 @@ class Call {
   IterationRun run_once(int loop, const Mask& mask) {
     OpenLoop body(*this, loop);
     send(body.code.begin, mask);
-    const Origin exits = body.iterate(false);
+    const Taint exits = body.iterate(false);
     return {body.threads(), exits};
   }
 
@@ -53,7 +53,7 @@ class Call {
     }
     [[nodiscard]] bool holds(int node) const { return node >= code.begin && node < code.end; }
 
-    Origin iterate(bool leave) override {
+    Taint iterate(bool leave) override {
       exits = 0;
       leaving = leave;
       call_.run_nodes(code.begin, code.end, index);
@@ -61,7 +61,7 @@ class Call {
       return exits;
     }
 
-    Origin exits = 0;
+    Taint exits = 0;
     bool leaving = false;
 
    private:
@@ -99,7 +99,9 @@ class Call {
     }
   }
 
-  [[nodiscard]] const SlotSet& live_at(int node) const { return kernel_.stretches[function_.nodes[node].stretch].live; }
+  [[nodiscard]] const SlotSet& live_at(int node) const {
+    return kernel_.basic_blocks[function_.nodes[node].basic_block].live;
+  }
 
   [[nodiscard]] SlotSet kept_for_others() const {
     SlotSet kept = kept_outside_;
@@ -108,24 +110,25 @@ class Call {
   }
 
   void run_node(const Node& node, const Mask& mask) {
-    const Stretch& stretch = kernel_.stretches[node.stretch];
+    const BasicBlock& basic_block = kernel_.basic_blocks[node.basic_block];
     const Instruction& last = kernel_.last_of(node);
     const std::size_t event = machine_.trace.events.size();
     if (machine_.tally != nullptr) {
-      int work = stretch.end - stretch.begin;
-      for (const int index : stretch.evaluated) work += issue_slots_per_request * kernel_.instructions[index].touches;
+      int work = basic_block.end - basic_block.begin;
+      for (const int index : basic_block.evaluated)
+        work += issue_slots_per_request * kernel_.instructions[index].accesses;
       machine_.tally->add_work(mask, static_cast<float>(work));
       machine_.world.effort += mask.count();
     } else {
       const float lanes = static_cast<float>(mask.count()) / static_cast<float>(std::popcount(mask.warps));
-      machine_.trace.events.push_back({Event::Kind::stretch, false, node.stretch, mask.warps, lanes});
+      machine_.trace.events.push_back({Event::Kind::basic_block, false, node.basic_block, mask.warps, lanes});
     }
-    ++machine_.trace.stretch_runs;
-    machine_.world.effort += stretch_effort;
+    ++machine_.trace.basic_block_runs;
+    machine_.world.effort += basic_block_effort;
     const SlotSet kept = kept_for_others();
     const Mask* passed = &mask;
-    for (const int index : stretch.evaluated) passed = &machine_.execute(index, mask, kept);
-    machine_.end_stretch();
+    for (const int index : basic_block.evaluated) passed = &machine_.execute(index, mask, kept);
+    machine_.end_basic_block();
     if (last.exit == Exit::onward) {
       send(node.next, mask);
       return;
@@ -139,14 +142,14 @@ class Call {
     if (taken.any()) leave(node, last, taken);
   }
 
-  /// The threads that take a stretch's exit.
+  /// The threads that take a basic block's exit.
   Mask decide(const Node& node, const Instruction& last, const Mask& mask, const Mask& passed) {
-    Origin from = 0;
-    for (const Slot slot : {last.guard, last.condition}) from |= slot == no_slot ? 0 : machine_[slot].origin;
-    if (last.destination.low != no_slot) from |= origin::curved(machine_[last.destination.low].origin);
+    Taint from = 0;
+    for (const Slot slot : {last.guard, last.condition}) from |= slot == no_slot ? 0 : machine_[slot].taint;
+    if (last.destination.low != no_slot) from |= taint::non_affine(machine_[last.destination.low].taint);
     Mask taken = last.condition == no_slot || !passed.any() ? passed : machine_[last.condition].where(true, passed);
     const bool ends = last.exit == Exit::end || last.exit == Exit::give_back;
-    Origin left_loops = 0;
+    Taint left_loops = 0;
     std::optional<bool> must_take;
     for (OpenLoop* loop : loops_) {
       if (!(ends || last.exit == Exit::branch) || node.next < 0 || last.traps) break;
@@ -156,10 +159,10 @@ class Call {
       left_loops |= loop->axis;
       if (loop->leaving) must_take = !stays_if_taken;
     }
-    const int instruction = kernel_.stretches[node.stretch].end - 1;
+    const int instruction = kernel_.basic_blocks[node.basic_block].end - 1;
     machine_.note_decision(instruction, from, taken, mask, left_loops);
     if (machine_.tally == nullptr) {
-      machine_.world.branchings[node.stretch].add(from, mask, taken);
+      machine_.world.branchings[node.basic_block].add(from, mask, taken);
     } else if (machine_.tally->forced.id == instruction && !must_take) {
       must_take = machine_.tally->forced.holds;
     }

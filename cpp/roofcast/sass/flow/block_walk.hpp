@@ -9,7 +9,7 @@ void run_kernel(Machine& machine);
 
 struct IterationRun {
   Mask staying;  ///< the lanes that would start another
-  Origin exits = 0;
+  Taint exits = 0;
 };
 
 /// Runs one iteration of a loop, and nothing after it.

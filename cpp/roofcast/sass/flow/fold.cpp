@@ -13,7 +13,7 @@ namespace {
 constexpr std::size_t max_paths = 12;
 constexpr std::size_t max_placements = 12;
 constexpr std::size_t max_unrolled_iterations = 16;
-constexpr std::size_t max_unrolled_touches = 96;
+constexpr std::size_t max_unrolled_accesses = 96;
 
 /// The iterations in which the warps went the same way.
 struct Path {
@@ -35,7 +35,7 @@ std::vector<Path> paths_of(const std::vector<Iteration>& iterations, const Trace
     path.trips = path.weight += iteration.weight;
     path.size += (iteration.size - path.size) * iteration.weight / path.weight;
     path.accesses +=
-        (trace.accesses(patterns, iteration.begin, iteration.end) - path.accesses) * iteration.weight / path.weight;
+        (trace.access_count(patterns, iteration.begin, iteration.end) - path.accesses) * iteration.weight / path.weight;
   }
   if (paths.size() <= max_paths) return paths;
   std::vector<sampling::Weighted> items;
@@ -54,13 +54,14 @@ class Folder {
         world_(world),
         axis_(axis),
         start_(iterations[0].begin),
-        motions_(trace.touches.size() - start_.touch) {}
+        motions_(trace.accesses.size() - start_.access) {}
 
   void run() {
     const bool regular = fit_motions();
     const bool all_run =
         std::all_of(iterations_.begin(), iterations_.end(), [](const Iteration& each) { return each.weight == 1; });
-    if (all_run && !regular && iterations_.size() <= max_unrolled_iterations && motions_.size() <= max_unrolled_touches)
+    if (all_run && !regular && iterations_.size() <= max_unrolled_iterations &&
+        motions_.size() <= max_unrolled_accesses)
       return;
     // Each path takes a run of consecutive iterations, which keeps the locality between neighbours.
     double first_index = 0;
@@ -69,9 +70,9 @@ class Folder {
       first_index += path.trips;
     }
     trace_.events.resize(start_.event);
-    trace_.touches.resize(start_.touch);
+    trace_.accesses.resize(start_.access);
     trace_.events.insert(trace_.events.end(), folded_.events.begin(), folded_.events.end());
-    std::move(folded_.touches.begin(), folded_.touches.end(), std::back_inserter(trace_.touches));
+    std::move(folded_.accesses.begin(), folded_.accesses.end(), std::back_inserter(trace_.accesses));
   }
 
  private:
@@ -80,34 +81,35 @@ class Folder {
     struct Entry {
       std::array<i32, 3> key;  ///< form, buffer, which execution
       const Iteration* iteration;
-      std::size_t touch;
+      std::size_t access;
     };
     std::vector<Entry> entries;
     entries.reserve(motions_.size());
     std::vector<i32> executions(world_.kernel.forms.size());
     for (const Iteration& iteration : iterations_) {
-      for (std::size_t i = iteration.begin.touch; i < iteration.end.touch; ++i) executions[trace_.touches[i].form] = 0;
-      for (std::size_t i = iteration.begin.touch; i < iteration.end.touch; ++i) {
-        const Touch& touch = trace_.touches[i];
-        const i32 execution = executions[touch.form]++;
-        if (touch.active()) entries.push_back({{touch.form, touch.buffer, execution}, &iteration, i});
+      for (std::size_t i = iteration.begin.access; i < iteration.end.access; ++i)
+        executions[trace_.accesses[i].form] = 0;
+      for (std::size_t i = iteration.begin.access; i < iteration.end.access; ++i) {
+        const TracedAccess& access = trace_.accesses[i];
+        const i32 execution = executions[access.form]++;
+        if (access.active()) entries.push_back({{access.form, access.buffer, execution}, &iteration, i});
       }
     }
     std::sort(entries.begin(), entries.end(),
-              [](const Entry& a, const Entry& b) { return std::tie(a.key, a.touch) < std::tie(b.key, b.touch); });
+              [](const Entry& a, const Entry& b) { return std::tie(a.key, a.access) < std::tie(b.key, b.access); });
     bool regular = true;
     std::vector<Sighting> sightings;
     for (auto begin = entries.begin(), end = begin; begin != entries.end(); begin = end) {
       sightings.clear();
       for (; end != entries.end() && end->key == begin->key; ++end) {
-        const Touch& touch = trace_.touches[end->touch];
-        const bool misleading = end->iteration->ragged || (touch.origin & origin::stale) != 0;
-        if (!misleading || sightings.size() < 2) sightings.push_back({end->iteration->index, &touch});
-        regular &= touch.first.pattern == sightings[0].touch->first.pattern;
+        const TracedAccess& access = trace_.accesses[end->access];
+        const bool misleading = end->iteration->ragged || (access.taint & taint::stale) != 0;
+        if (!misleading || sightings.size() < 2) sightings.push_back({end->iteration->index, &access});
+        regular &= access.first.pattern == sightings[0].access->first.pattern;
       }
       const Motion motion = fit_motion(sightings, world_, axis_);
       regular &= motion.exact;
-      for (auto entry = begin; entry != end; ++entry) motions_[entry->touch - start_.touch] = motion;
+      for (auto entry = begin; entry != end; ++entry) motions_[entry->access - start_.access] = motion;
     }
     world_.effort += 300 * std::ssize(entries);
     return regular;
@@ -123,26 +125,28 @@ class Folder {
       average(path, event, &Event::amount, of);
     }
     if (repeats) folded_.events.push_back({Event::Kind::loop_end});
-    for (std::size_t i = 0; i < model.end.touch - model.begin.touch; ++i) {
-      Touch& touch = folded_.touches.emplace_back(trace_.touches[model.begin.touch + i]);
-      const auto of = [&](const Iteration& member) -> const Touch& { return trace_.touches[member.begin.touch + i]; };
-      const Motion& motion = motions_[model.begin.touch + i - start_.touch];
-      average(path, touch, &Touch::threads, of);
-      for (const Iteration* member : path.members) touch.origin |= of(*member).origin;
-      touch.origin &= ~origin::stale;
+    for (std::size_t i = 0; i < model.end.access - model.begin.access; ++i) {
+      TracedAccess& access = folded_.accesses.emplace_back(trace_.accesses[model.begin.access + i]);
+      const auto of = [&](const Iteration& member) -> const TracedAccess& {
+        return trace_.accesses[member.begin.access + i];
+      };
+      const Motion& motion = motions_[model.begin.access + i - start_.access];
+      average(path, access, &TracedAccess::threads, of);
+      for (const Iteration* member : path.members) access.taint |= of(*member).taint;
+      access.taint &= ~taint::stale;
       if (!repeats) continue;
-      if (touch.active()) choose_samples(path, i, motion, touch);
-      touch.strides_bytes.push_back(motion.stride_bytes);
-      touch.wanders |= motion.whole && (touch.origin & world_.memory.random_sources()) == 0;
-      if (motion.jumbled) touch.scatter = extent_of(touch, world_.patterns);
-      if (motion.scatter.bytes() > 0) touch.scatter = motion.scatter;
+      if (access.active()) choose_samples(path, i, motion, access);
+      access.strides_bytes.push_back(motion.stride_bytes);
+      access.wanders |= motion.whole && (access.taint & world_.memory.random_sources()) == 0;
+      if (motion.jumbled) access.scatter = extent_of(access, world_.patterns);
+      if (motion.scatter.bytes() > 0) access.scatter = motion.scatter;
       const i64 moved = (first_index - model.index) * motion.stride_bytes;
-      touch.first.base_bytes += moved;
-      touch.scatter = {touch.scatter.begin + moved, touch.scatter.end + moved};
+      access.first.base_bytes += moved;
+      access.scatter = {access.scatter.begin + moved, access.scatter.end + moved};
     }
   }
 
-  /// Sums the executions of one event or touch over a path's members, and takes the mean of one of its fields.
+  /// Sums the executions of one event or access over a path's members, and takes the mean of one of its fields.
   template <class Item, class Find>
   static void average(const Path& path, Item& item, float Item::* field, const Find& of) {
     double times = 0, sum = 0;
@@ -155,32 +159,32 @@ class Folder {
   }
 
   /// Draws placements evenly through the members' weights, unless `first` and the stride say it all.
-  void choose_samples(const Path& path, std::size_t index, const Motion& motion, Touch& touch) const {
-    const auto of = [&](const Iteration* member) -> const Touch& {
-      return trace_.touches[member->begin.touch + index];
+  void choose_samples(const Path& path, std::size_t index, const Motion& motion, TracedAccess& access) const {
+    const auto of = [&](const Iteration* member) -> const TracedAccess& {
+      return trace_.accesses[member->begin.access + index];
     };
     const auto differs = [&](const Placement& other) {
       const bool realigned =
-          !motion.exact && touch.cached() && (other.base_bytes - touch.first.base_bytes) % line_bytes != 0;
-      return other.pattern != touch.first.pattern || realigned;
+          !motion.exact && access.cached() && (other.base_bytes - access.first.base_bytes) % line_bytes != 0;
+      return other.pattern != access.first.pattern || realigned;
     };
     if (std::none_of(path.members.begin(), path.members.end(),
                      [&](const Iteration* member) { return differs(of(member).first); }))
       return;
     const bool all_run = path.weight == static_cast<double>(path.members.size());
     const std::size_t count =
-        all_run ? std::min(path.members.size() * (1 + touch.samples.size()), max_placements) : max_placements;
+        all_run ? std::min(path.members.size() * (1 + access.samples.size()), max_placements) : max_placements;
     std::vector<Placement> samples;
     auto member = path.members.begin();
     double passed = (*member)->weight;
     for (std::size_t i = 1; i < count; ++i) {
       const double point = path.weight * (static_cast<double>(i) + 0.5) / static_cast<double>(count);
       while (passed < point && member + 1 != path.members.end()) passed += (*++member)->weight;
-      const Touch& drawn = of(*member);
+      const TracedAccess& drawn = of(*member);
       const std::size_t inner = i % (1 + drawn.samples.size());
       samples.push_back(inner == 0 ? drawn.first : drawn.samples[inner - 1]);
     }
-    if (std::any_of(samples.begin(), samples.end(), differs)) touch.samples = std::move(samples);
+    if (std::any_of(samples.begin(), samples.end(), differs)) access.samples = std::move(samples);
   }
 
   Trace& trace_;
@@ -188,7 +192,7 @@ class Folder {
   World& world_;
   int axis_;
   Trace::Position start_;
-  std::vector<Motion> motions_;  ///< by touch, from the first of the loop
+  std::vector<Motion> motions_;  ///< by access, from the first of the loop
   Trace folded_;
 };
 

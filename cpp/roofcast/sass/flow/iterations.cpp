@@ -6,7 +6,7 @@ namespace roofcast::sass {
 namespace {
 
 constexpr Effort sampling_effort = 700 * microsecond;  // for an outermost loop; a third of that one level down
-constexpr Effort dear_block_effort = 12 * millisecond;
+constexpr Effort costly_block_effort = 12 * millisecond;
 constexpr Effort bookkeeping_effort = 400;
 constexpr std::size_t max_comparisons = 256;  // that an inner loop passes to the outer one
 
@@ -18,7 +18,7 @@ Iterations::Iterations(Machine& running, LoopBody& loop)
       body(loop),
       axis(running, loop),
       progression(running, loop.code, axis.number),
-      first_stretch_run(running.trace.stretch_runs),
+      first_basic_block_run(running.trace.basic_block_runs),
       for_outer_(std::move(running.comparisons)),
       effort_at_start_(world.effort),
       outer_doubt_(running.trace.doubt) {
@@ -32,7 +32,7 @@ void Iterations::run_one(bool leave) {
   now.comparisons.clear();
   machine.comparisons = std::move(now.comparisons);
   machine.trace.doubt = {};
-  const Origin steering = std::exchange(machine.steering, 0), addressing = std::exchange(machine.addressing, 0);
+  const Taint steering = std::exchange(machine.steering, 0), addressing = std::exchange(machine.addressing, 0);
   const i64 changes = machine.memory_changes;
   const Effort effort = world.effort;
   const Trace::Position begin = machine.trace.end();
@@ -59,11 +59,11 @@ void Iterations::run_one(bool leave) {
 /// An outer loop needs to know when any of this one's comparisons will come out differently.
 void Iterations::pass_comparisons_outward(const std::vector<Comparison>& comparisons) {
   for (const Comparison& comparison : comparisons) {
-    if ((comparison.origin & axis.outer_loops) == 0 || comparison.is_real()) continue;
+    if ((comparison.taint & axis.outer_loops) == 0 || comparison.is_real()) continue;
     if (for_outer_.size() < max_comparisons) {
       for_outer_.push_back(comparison);
     } else {
-      machine.steering |= origin::curved(comparison.origin & axis.outer_loops);
+      machine.steering |= taint::non_affine(comparison.taint & axis.outer_loops);
     }
   }
 }
@@ -104,8 +104,8 @@ void Iterations::finish() {
     trips += iteration.weight;
   }
   // A single round is that of a swap that succeeds, and what other blocks publish is no guess about the data.
-  if (const Origin guesses = exits_ & world.memory.guessed_sources();
-      guesses != 0 && trips > 1 && (exits_ & origin::published) == 0) {
+  if (const Taint guesses = exits_ & world.memory.guessed_sources();
+      guesses != 0 && trips > 1 && (exits_ & taint::published) == 0) {
     doubt.guessed_size = size;
     doubt.guesses |= guesses;
   }
@@ -125,7 +125,7 @@ double Iterations::effort_of(i64 count) const {
   return static_cast<double>(count) * static_cast<double>(running_effort_) / static_cast<double>(done.size());
 }
 
-bool Iterations::must_save() const { return world.effort - machine.effort_at_start > dear_block_effort; }
+bool Iterations::must_save() const { return world.effort - machine.effort_at_start > costly_block_effort; }
 
 double Iterations::allowance() const {
   return must_save() ? 0 : static_cast<double>(sampling_effort) / (1 + 2 * axis.depth * axis.depth);

@@ -11,9 +11,9 @@ namespace roofcast::sass {
 /// What one iteration showed.
 struct Seen {
   Mask threads;
-  Origin steering = 0;
-  Origin addressing = 0;
-  Origin exits = 0;
+  Taint steering = 0;
+  Taint addressing = 0;
+  Taint exits = 0;
   bool stored = false;
   std::vector<Comparison> comparisons{};
 };
@@ -39,14 +39,14 @@ class Iterations {
   void finish();
 
   [[nodiscard]] const Seen& latest() const { return seen[2]; }
-  [[nodiscard]] bool curves(Origin from) const { return origin::curves_along(from, body.axis); }
+  [[nodiscard]] bool is_non_affine(Taint from) const { return taint::is_non_affine_along(from, body.axis); }
   [[nodiscard]] i64 longest(const Counts& counts) const;
   [[nodiscard]] std::string place() const { return world.place_of(body.closing()); }
 
   [[nodiscard]] Effort spent() const { return world.effort - effort_at_start_; }
   /// Of running so many more, at the mean so far.
   [[nodiscard]] double effort_of(i64 count) const;
-  /// Whether the block has been so dear that samples are the fewest possible.
+  /// Whether the block has been so costly that samples are the fewest possible.
   [[nodiscard]] bool must_save() const;
   /// What the rest of this loop may cost.
   [[nodiscard]] double allowance() const;
@@ -56,7 +56,7 @@ class Iterations {
   LoopBody& body;
   const OpenAxis axis;
   Progression progression;
-  const i64 first_stretch_run;
+  const i64 first_basic_block_run;
   std::vector<Iteration> done;
   std::array<Seen, 3> seen{};  ///< the latest last
   i64 next = 0;                ///< the index of the next iteration
@@ -71,7 +71,7 @@ class Iterations {
   std::vector<Comparison> for_outer_;
   Effort effort_at_start_;
   Effort running_effort_ = 0;
-  Origin exits_ = 0;
+  Taint exits_ = 0;
   Doubt outer_doubt_;
 };
 

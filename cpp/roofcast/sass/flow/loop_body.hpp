@@ -22,28 +22,28 @@ class LoopBody {
   [[nodiscard]] virtual bool unfinished() const = 0;
   /// The last instruction.
   [[nodiscard]] virtual const Instruction& closing() const = 0;
-  /// Runs one iteration, and returns the origin of its exit conditions. With `leave`, it is the last for all threads.
-  virtual Origin iterate(bool leave) = 0;
+  /// Runs one iteration, and returns the taint of its exit conditions. With `leave`, it is the last for all threads.
+  virtual Taint iterate(bool leave) = 0;
   /// Whether a comparison went into those conditions. Its bit alone would also fit a guard that shares it.
-  [[nodiscard]] bool ends_by(const Comparison& comparison, Origin exits) const {
+  [[nodiscard]] bool ends_by(const Comparison& comparison, Taint exits) const {
     return comparison.feeds(exits, axis) && !code.inner_comparisons.contains(comparison.effect->word);
   }
 
   const Function& function;
   const int index;
   const CodeLoop& code;
-  Origin axis = 0;  ///< the bit of what varies from one iteration to the next
+  Taint axis = 0;  ///< the bit of what varies from one iteration to the next
 };
 
-/// Gives a loop its axis for as long as it is open, and afterwards takes that out of all origins.
+/// Gives a loop its axis for as long as it is open, and afterwards takes that out of all taints.
 class OpenAxis {
  public:
   OpenAxis(Machine& machine, LoopBody& body)
       : depth(std::popcount(machine.open_loops)),
-        number(origin::grid_axes + std::min(depth, origin::loop_axes - 1)),
+        number(taint::grid_axes + std::min(depth, taint::loop_axes - 1)),
         outer_loops(machine.open_loops),
         machine_(machine) {
-    body.axis = origin::varies(number);
+    body.axis = taint::varies(number);
     machine.open_loops |= body.axis;
   }
   OpenAxis(const OpenAxis&) = delete;
@@ -54,17 +54,17 @@ class OpenAxis {
     machine_.storing_loops &= outer_loops;
     if (is_shared()) return;
     // To a scout, a stale value is the host's, and outlives this loop.
-    const Origin stale = machine_.tally == nullptr ? origin::stale : 0;
-    machine_.forget(origin::curved(origin::varies(number)) |
-                    (depth == 0 ? origin::any_comparison | origin::published | stale : 0));
+    const Taint stale = machine_.tally == nullptr ? taint::stale : 0;
+    machine_.forget(taint::non_affine(taint::varies(number)) |
+                    (depth == 0 ? taint::any_comparison | taint::published | stale : 0));
   }
 
   /// Loops that are nested deeper than there are axes share the last one, and cannot be skipped.
-  [[nodiscard]] bool is_shared() const { return depth >= origin::loop_axes; }
+  [[nodiscard]] bool is_shared() const { return depth >= taint::loop_axes; }
 
   const int depth;
   const int number;
-  const Origin outer_loops;
+  const Taint outer_loops;
 
  private:
   Machine& machine_;

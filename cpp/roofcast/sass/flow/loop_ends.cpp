@@ -19,10 +19,10 @@ const Comparison* first_like(const Comparison& wanted, const std::vector<Compari
 }  // namespace
 
 Counts ends_by_counters(const Machine& machine, const LoopBody& body, const std::vector<Comparison>& earlier,
-                        const std::vector<Comparison>& later, Origin exits) {
+                        const std::vector<Comparison>& later, Taint exits) {
   Counts further(machine.lanes, never);
   for (const Comparison& comparison : later) {
-    if (!body.ends_by(comparison, exits) || origin::curves_along(comparison.origin, body.axis)) continue;
+    if (!body.ends_by(comparison, exits) || taint::is_non_affine_along(comparison.taint, body.axis)) continue;
     const Comparison* before = first_like(comparison, earlier);
     if (before != nullptr && first_like(comparison, later) == &comparison)
       limit_by_comparison(*before, comparison, body.threads(), further);
@@ -69,7 +69,7 @@ std::optional<Counts> ends_by_search(Iterations& loop, const Counts& limits) {
       seats[lane].block[0] = std::max<i64>(ahead, 0);
     }
     const IterationRun run = scout_iterations(loop, tally, seats, Mask::of_first(static_cast<int>(seats.size())));
-    if ((run.exits & origin::stale) != 0) return std::nullopt;
+    if ((run.exits & taint::stale) != 0) return std::nullopt;
     for (int lane = 0; lane < std::ssize(seats); ++lane) {
       Bracket& bracket = brackets[lane];
       if (!is_open(bracket)) continue;

@@ -10,7 +10,7 @@ namespace roofcast::sass {
 
 /// From the exits that compare linear counters, in two successive iterations.
 Counts ends_by_counters(const Machine& machine, const LoopBody& body, const std::vector<Comparison>& earlier,
-                        const std::vector<Comparison>& later, Origin exits);
+                        const std::vector<Comparison>& later, Taint exits);
 
 /// From any exits that are functions of the counters alone, as i * i < n is, by galloping and bisection with a scout.
 /// No thread goes beyond its limit. Unset if the exits depend on more than that.

@@ -86,7 +86,7 @@ void add_witnesses_of_ends(const Iterations& loop, const Counts& ends, i64 last,
   const Mask& threads = loop.body.threads();
   bool ragged = false;
   threads.for_each([&](int thread) { ragged |= ends[thread] + 1 < last; });
-  if (ragged && (guidance.origin & origin::thread) != 0) return guidance.witnesses.add(threads);
+  if (ragged && (guidance.taint & taint::thread) != 0) return guidance.witnesses.add(threads);
   const Counts warp_ends = ends_of_warps(loop, ends);
   u32 warps = threads.warps;  // the longest of each warp, or else of all
   threads.for_each([&](int thread) {
@@ -113,7 +113,7 @@ double deviation_so_far(const Iterations& loop) {
 bool sample_iterations(Iterations& loop, const Counts& ends, i64 last) {
   World& world = loop.world;
   Guidance guidance;
-  guidance.follow(loop.machine, loop.body.axis, loop.body.threads(), loop.first_stretch_run);
+  guidance.follow(loop.machine, loop.body.axis, loop.body.threads(), loop.first_basic_block_run);
   if (!guidance.any()) {
     sample_windows(loop, ends, last);
     return true;
@@ -145,7 +145,7 @@ bool sample_iterations(Iterations& loop, const Counts& ends, i64 last) {
     }
   }
   for (sampling::Stratum& stratum : census.strata) {
-    stratum.telling &= !loop.curves(loop.latest().addressing);  // their addresses need several
+    stratum.telling &= !loop.is_non_affine(loop.latest().addressing);  // their addresses need several
     for (sampling::Cell& cell : stratum.cells) cell.box.first[0] += loop.next;
   }
   census.space.first[0] = loop.next;

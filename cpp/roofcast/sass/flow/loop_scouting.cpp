@@ -17,8 +17,8 @@ bool can_hide_work(const DecodedKernel& kernel, const LoopBody& body) {
   int passed_until = 0, passed_instructions = 0;
   for (int index = body.code.begin; index < body.code.end; ++index) {
     const Node& node = nodes[index];
-    const Stretch& stretch = kernel.stretches[node.stretch];
-    passed_instructions = index < passed_until ? passed_instructions + stretch.end - stretch.begin : 0;
+    const BasicBlock& basic_block = kernel.basic_blocks[node.basic_block];
+    passed_instructions = index < passed_until ? passed_instructions + basic_block.end - basic_block.begin : 0;
     if ((node.loop >= 0 && node.loop != body.index) || kernel.last_of(node).exit == Exit::call ||
         passed_instructions >= long_instructions)
       return true;
@@ -38,22 +38,22 @@ void scout_loop(Machine& machine, LoopBody& body) {
   if (!axis.is_shared()) tally.open_loop(body.axis);
   const bool can_hide = can_hide_work(machine.world.kernel, body);
   Tally::Work work_before{};
-  Origin exits = 0;
+  Taint exits = 0;
   progression.observe();
   for (i64 done = 0; body.unfinished(); ++done) {
-    const bool counted = !origin::curves_along(exits, body.axis);
+    const bool counted = !taint::is_non_affine_along(exits, body.axis);
     const bool in_full = tally.thorough && machine.world.effort < tally.effort_limit;
     const bool runs_on =
         counted ? in_full && can_hide && tally.branches_within(body.axis) : in_full || done < open_ended_iterations;
     if (done >= 2 && body.threads().any() && !runs_on) {
       const Mask mask = body.threads();
-      progression.find_steps(mask, Progression::Trust::origins);
+      progression.find_steps(mask, Progression::Trust::taints);
       Counts further = ends_by_counters(machine, body, earlier, machine.comparisons, exits);
       mask.for_each([&](int lane) { further[lane] %= never; });
       progression.advance(mask, further, done);
       body.iterate(true);
-      const bool turns = tally.turns_within(body.axis), curves = tally.curves_within(body.axis);
-      if (!counted || (turns && curves) || (can_hide && (turns || curves))) tally.doubt(mask);
+      const bool turns = tally.turns_within(body.axis), non_affine = tally.non_affine_within(body.axis);
+      if (!counted || (turns && non_affine) || (can_hide && (turns || non_affine))) tally.doubt(mask);
       tally.add_skipped(mask, further, work_before);
       machine.world.effort += lane_effort * mask.count();
       break;

@@ -63,7 +63,7 @@ class LoopWalk {
 
   [[nodiscard]] bool spins() const {
     const Seen& seen = loop_.latest();
-    if ((seen.exits & origin::published) != 0) return true;
+    if ((seen.exits & taint::published) != 0) return true;
     return !seen.stored && body_.threads() == seen.threads && loop_.progression.stands_still(body_.threads());
   }
 
@@ -88,7 +88,7 @@ class LoopWalk {
   }
 
   void try_to_skip() {
-    if (!loop_.progression.find_steps(body_.threads(), Progression::Trust::origins)) {
+    if (!loop_.progression.find_steps(body_.threads(), Progression::Trust::taints)) {
       next_attempt_ = loop_.in_a_row + 1;
     } else if (skip_alike() == Attempt::unsuited) {
       skip_unlike();
@@ -123,7 +123,7 @@ class LoopWalk {
     Counts further(world_.threads, never);
     for (std::size_t i = 0; i < later.comparisons.size(); ++i) {
       const Comparison& comparison = later.comparisons[i];
-      if (comparison.feeds(later.steering, body_.axis) && !loop_.curves(comparison.origin))
+      if (comparison.feeds(later.steering, body_.axis) && !loop_.is_non_affine(comparison.taint))
         limit_by_comparison(earlier.comparisons[i], comparison, body_.threads(), further);
     }
     return *std::min_element(further.begin(), further.end());
@@ -132,7 +132,7 @@ class LoopWalk {
   /// The exact way: skips to the horizon.
   Attempt skip_alike() {
     const Seen& seen = loop_.latest();
-    if (loop_.curves(seen.steering) || seen.stored || exact_skips_ >= max_exact_skips) return Attempt::unsuited;
+    if (loop_.is_non_affine(seen.steering) || seen.stored || exact_skips_ >= max_exact_skips) return Attempt::unsuited;
     const std::optional<i64> alike = horizon();
     if (alike >= never) {
       cut_off();
@@ -146,7 +146,7 @@ class LoopWalk {
         count + settling_iterations < loop_.longest(ends_by_counters(loop_.machine, body_, loop_.seen[1].comparisons,
                                                                      seen.comparisons, seen.exits)))
       return Attempt::unsuited;
-    const bool needs_addresses = loop_.curves(seen.addressing) &&
+    const bool needs_addresses = loop_.is_non_affine(seen.addressing) &&
                                  (loop_.in_a_row < address_samples || count <= address_samples) &&
                                  static_cast<double>(loop_.spent()) < 2 * loop_.allowance();
     if (needs_addresses || worth_finishing(count)) return Attempt::too_early;
@@ -170,17 +170,17 @@ class LoopWalk {
       run_on_or_extrapolate(*ends, remaining);
   }
 
-  [[nodiscard]] bool is_dear() const { return loop_.spent() > open_ended_effort || loop_.must_save(); }
-  [[nodiscard]] bool is_overdue() const { return is_dear() && loop_.next > quiet_iterations; }
+  [[nodiscard]] bool is_costly() const { return loop_.spent() > open_ended_effort || loop_.must_save(); }
+  [[nodiscard]] bool is_overdue() const { return is_costly() && loop_.next > quiet_iterations; }
   [[nodiscard]] bool is_quiet_for(i64 iterations) const {
     return loop_.next - loop_.last_exit > std::max(iterations, loop_.last_exit);
   }
 
   /// Unset while the loop must be run further to tell.
   std::optional<Counts> foresee_ends() {
-    const Origin exits = loop_.latest().exits;
-    const bool counted = !loop_.curves(exits);
-    if (!counted && !is_dear() && !is_quiet_for(quiet_iterations / 4)) return std::nullopt;
+    const Taint exits = loop_.latest().exits;
+    const bool counted = !loop_.is_non_affine(exits);
+    if (!counted && !is_costly() && !is_quiet_for(quiet_iterations / 4)) return std::nullopt;
     Counts further =
         ends_by_counters(loop_.machine, body_, loop_.seen[1].comparisons, loop_.latest().comparisons, exits);
     if (!counted) {
@@ -201,7 +201,7 @@ class LoopWalk {
   }
 
   std::optional<Counts> search(const Counts& limits) {
-    if (!searchable_ || loop_.next <= quiet_iterations || (loop_.latest().exits & origin::exchanged) != 0)
+    if (!searchable_ || loop_.next <= quiet_iterations || (loop_.latest().exits & taint::exchanged) != 0)
       return std::nullopt;
     std::optional<Counts> found = ends_by_search(loop_, limits);
     searchable_ = found && loop_.longest(*found) < never;
@@ -211,8 +211,8 @@ class LoopWalk {
   /// Whether threads that have long stayed in a loop which can end early may be taken to run to its limit. Unless the
   /// data is a guess anyway, that is tried out once.
   bool may_take_limit(const Counts& further) {
-    const Origin exits = loop_.latest().exits;
-    const i64 quiet = (exits & origin::any_source) != 0 ? quiet_iterations_on_data : quiet_iterations;
+    const Taint exits = loop_.latest().exits;
+    const i64 quiet = (exits & taint::any_source) != 0 ? quiet_iterations_on_data : quiet_iterations;
     if (!is_overdue() && !is_quiet_for(quiet)) return false;
     const i64 remaining = loop_.longest(further);
     if (loop_.effort_of(remaining) <= loop_.allowance()) return false;

@@ -76,7 +76,7 @@ Progression::Progression(Machine& machine, const CodeLoop& loop, int axis) : mac
 void Progression::observe() {
   for (Course& course : courses_) {
     Value& value = machine_[course.where.slot];
-    value.origin |= origin::varies(axis_);
+    value.taint |= taint::varies(axis_);
     course.seen = {std::move(course.seen[1]), std::move(course.seen[2]), value};
     if (!started_ && course.where.is_sum) course.initial = value;
     course.has_fallen |= started_ && value[0] < course.seen[1][0];
@@ -99,8 +99,8 @@ bool Progression::stands_still(const Mask& mask) const {
 bool Progression::find_steps(const Mask& mask, Trust trust) {
   bool as_expected = true;
   for (Course& course : courses_) {
-    Origin& from = machine_[course.where.slot].origin;
-    const bool linear = (from & origin::curves(axis_)) == 0;
+    Taint& from = machine_[course.where.slot].taint;
+    const bool linear = (from & taint::non_affine_along(axis_)) == 0;
     course.even_as_real = !linear && course.where.is_real_sum && course.is_even_as_real(mask);
     course.even = !course.even_as_real && (linear || trust == Trust::appearances) && course.is_even(mask);
     if (course.even_as_real) {
@@ -111,7 +111,7 @@ bool Progression::find_steps(const Mask& mask, Trust trust) {
     course.step = {course.seen[1], course.seen[2]};
     if (course.even || !linear) continue;
     as_expected = false;
-    if (++course.surprises > 1) from |= origin::curves(axis_);  // a first value may just be an exception
+    if (++course.surprises > 1) from |= taint::non_affine_along(axis_);  // a first value may just be an exception
   }
   machine_.world.effort += 2 * std::ssize(courses_) * mask.count();
   return as_expected;
@@ -125,7 +125,7 @@ bool Progression::has_irregular_result() const {
 bool Progression::has_irregular_counter() const {
   return std::any_of(courses_.begin(), courses_.end(), [](const Course& course) {
     return course.where.steers && !course.even && !course.even_as_real &&
-           (course.seen[2].origin & origin::any_source) == 0;
+           (course.seen[2].taint & taint::any_source) == 0;
   });
 }
 
@@ -137,8 +137,8 @@ void Progression::advance(const Mask& mask, const std::vector<i64>& iterations, 
   for (const Course& course : courses_) {
     Value& value = machine_[course.where.slot];
     if (!course.even && !course.even_as_real) {
-      value.origin |=
-          machine_.tally == nullptr ? origin::stale : 0;  // to a scout, stale is what its host could not foresee
+      value.taint |=
+          machine_.tally == nullptr ? taint::stale : 0;  // to a scout, stale is what its host could not foresee
       if (!course.where.is_sum) continue;
     }
     u32* words = value.writable(machine_.pool);
@@ -149,14 +149,14 @@ void Progression::advance(const Mask& mask, const std::vector<i64>& iterations, 
 }
 
 void Progression::project(Machine& scout, std::span<const Seat> seats, const SlotSet& needed, i64 done) const {
-  constexpr Origin along = origin::varies(0);
+  constexpr Taint along = taint::varies(0);
   for (const Course& course : courses_) {
     if (!needed[course.where.slot]) continue;
     Value& value = scout[course.where.slot];
     const bool foreseen = (course.even || course.even_as_real) && !course.where.conditional;
     constexpr i64 wrapping_step = 1 << 22;
     const bool wraps = std::abs(static_cast<i64>(course.step_of(seats[0].thread)) >> 32) >= wrapping_step;
-    value.origin |= foreseen && course.even && !wraps ? along : origin::curved(along) | (foreseen ? 0 : origin::stale);
+    value.taint |= foreseen && course.even && !wraps ? along : taint::non_affine(along) | (foreseen ? 0 : taint::stale);
     u32* words = value.writable(scout.pool);
     for (const Seat& seat : seats) *words++ = course.word_after(seat.thread, seat.block[0], done);
     value.simplify(scout.all_threads);

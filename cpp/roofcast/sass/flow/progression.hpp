@@ -18,7 +18,7 @@ class Progression {
 
   /// Which registers that have moved in equal steps are taken to go on so.
   enum class Trust : std::uint8_t {
-    origins,      ///< those that only linear operations produce, and floats that are only added to
+    taints,       ///< those that only linear operations produce, and floats that are only added to
     appearances,  ///< all
   };
 

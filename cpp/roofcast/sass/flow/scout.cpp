@@ -50,23 +50,23 @@ bool has_outlier(const sampling::Census& census) {
 
 }  // namespace
 
-void Guidance::follow(const Machine& machine, Origin along, const Mask& among, i64 since_stretch_run) {
+void Guidance::follow(const Machine& machine, Taint along, const Mask& among, i64 since_basic_block_run) {
   const auto is_current = [&](const Guide& guide) {
-    return guide.stretch_run > since_stretch_run && (guide.origin & along) != 0;
+    return guide.basic_block_run > since_basic_block_run && (guide.taint & along) != 0;
   };
   // Within a loop, values carry the comparisons that they come from, which tells those of its exits from the others.
-  Origin decisions = (along & origin::any_block) != 0 ? origin::any_comparison : 0;
-  for (const auto& [id, guide] : machine.guides) decisions |= guide.decides && is_current(guide) ? guide.origin : 0;
+  Taint decisions = (along & taint::any_block) != 0 ? taint::any_comparison : 0;
+  for (const auto& [id, guide] : machine.guides) decisions |= guide.decides && is_current(guide) ? guide.taint : 0;
   for (const auto& [id, guide] : machine.guides) {
     const int comparison = id - static_cast<int>(machine.world.kernel.instructions.size());
-    if (!is_current(guide) || (guide.origin & machine.world.memory.random_sources()) != 0 ||
-        (!guide.decides && (decisions & origin::comparison(comparison)) == 0)) {
+    if (!is_current(guide) || (guide.taint & machine.world.memory.random_sources()) != 0 ||
+        (!guide.decides && (decisions & taint::comparison(comparison)) == 0)) {
       continue;
     }
-    origin |= guide.origin;
+    taint |= guide.taint;
     const Mask mask = guide.mask.within(among);
     if (!ids.insert(id).second || !mask.any()) continue;
-    if (!guide.decides && (guide.origin & origin::thread) != 0) {
+    if (!guide.decides && (guide.taint & taint::thread) != 0) {
       add_extremes(guide, mask, witnesses);
     } else if (!mask.within(witnesses).any()) {
       witnesses.add(mask.first());
@@ -91,7 +91,7 @@ void Scout::seat_threads(const Mask& threads) {
 
 Tally::Blind Scout::blind() const {
   return {world_.memory.random_sources(), std::ssize(threads_) < all_threads_.count(),
-          !whole_blocks_ && (guidance_.origin & origin::exchanged) != 0};
+          !whole_blocks_ && (guidance_.taint & taint::exchanged) != 0};
 }
 
 void Scout::read(std::span<const sampling::Index> points, std::span<sampling::Reading> readings) {
@@ -139,14 +139,14 @@ void Scout::look_at_branches() {
   for (const auto& [id, branching] : tally_.met) {
     if (id >= std::ssize(kernel.instructions) || kernel.instructions[id].exit == Exit::onward) continue;
     const bool rarer = branching.threads[1] < branching.threads[0];
-    const bool curves = origin::curves_along(branching.origin, origin::any_block);
+    const bool non_affine = taint::is_non_affine_along(branching.taint, taint::any_block);
     // The witnesses were chosen for what varies between points, and may fail a test of the thread alone.
     const bool for_others =
-        branching.threads[rarer] == 0 && blind().other_threads && (branching.origin & origin::thread) != 0;
-    if (!curves && !for_others) continue;
-    const GuardedCode code = guarded_code(kernel, kernel.stretch_of(id), rarer);
-    const bool waits = (branching.origin & world_.published_sources) != 0;
-    steering_loops_ |= curves && code.has_loop && !waits ? branching.origin : 0;
+        branching.threads[rarer] == 0 && blind().other_threads && (branching.taint & taint::thread) != 0;
+    if (!non_affine && !for_others) continue;
+    const GuardedCode code = guarded_code(kernel, kernel.basic_block_of(id), rarer);
+    const bool waits = (branching.taint & world_.published_sources) != 0;
+    steering_loops_ |= non_affine && code.has_loop && !waits ? branching.taint : 0;
     may_miss_ |= for_others && is_notable(code);
   }
 }
@@ -163,7 +163,7 @@ sampling::Census Scout::survey(const sampling::Box& space, Effort effort, std::s
   };
   if (left_data_unread() || has_suspect()) {
     tally_.thorough = true;
-    if ((guidance_.origin & origin::thread) != 0) seat_threads(all_threads_);
+    if ((guidance_.taint & taint::thread) != 0) seat_threads(all_threads_);
     effort = 0;
     take_within(closer_effort * std::clamp(suspect_.factor, 1.0, alarming_factor));
     // The rare outcome is still unknown, or only a longer run of loops can show who has it.
@@ -190,7 +190,7 @@ double Scout::search_effort() const {
 
 bool Scout::left_data_unread() const {
   return !saw_all() && (steering_loops_ & world_.memory.given_sources()) != 0 &&
-         origin::curves_along(steering_loops_, origin::any_block);
+         taint::is_non_affine_along(steering_loops_, taint::any_block);
 }
 
 bool Scout::met_all(const std::set<int>& ids) const {
@@ -199,7 +199,7 @@ bool Scout::met_all(const std::set<int>& ids) const {
 
 bool Scout::met_stale() const {
   return std::any_of(tally_.met.begin(), tally_.met.end(),
-                     [](const auto& each) { return (each.second.origin & origin::stale) != 0; });
+                     [](const auto& each) { return (each.second.taint & taint::stale) != 0; });
 }
 
 const Instruction* Scout::unreached() const {
@@ -208,22 +208,22 @@ const Instruction* Scout::unreached() const {
   const auto [id, holds] = suspect_.outcome;
   if (id >= std::ssize(kernel.instructions))
     return &kernel.instructions[kernel.comparisons[id - kernel.instructions.size()]];
-  return world_.branchings[kernel.stretch_of(id)].threads[holds] == 0 ? &kernel.instructions[id] : nullptr;
+  return world_.branchings[kernel.basic_block_of(id)].threads[holds] == 0 ? &kernel.instructions[id] : nullptr;
 }
 
 bool Scout::is_worth_weighing(int id, const Branching& branching, bool holds) const {
-  const Origin from = branching.origin;
+  const Taint from = branching.taint;
   if ((from & world_.memory.random_sources()) != 0) return false;
   const bool unsure =
-      Tally::is_unsure(from, blind()) || tally_.dividing.contains(id) || (may_miss_ && (from & origin::any_loop) != 0);
+      Tally::is_unsure(from, blind()) || tally_.dividing.contains(id) || (may_miss_ && (from & taint::any_loop) != 0);
   if (!unsure && (branching.threads[holds] > 0 || saw_all())) return false;
   const DecodedKernel& kernel = world_.kernel;
   if (id < std::ssize(kernel.instructions)) {
     if (kernel.instructions[id].exit == Exit::onward) return false;
-    return is_notable(guarded_code(kernel, kernel.stretch_of(id), holds));
+    return is_notable(guarded_code(kernel, kernel.basic_block_of(id), holds));
   }
   // A comparison can choose a loop's bound with no branch.
-  return origin::curves_along(steering_loops_, origin::any_block) &&
+  return taint::is_non_affine_along(steering_loops_, taint::any_block) &&
          (steering_loops_ & world_.memory.random_sources()) == 0 &&
          !tally_.loop_ends.contains(id - static_cast<int>(kernel.instructions.size()));
 }
@@ -234,9 +234,9 @@ Scout::Suspect Scout::unweighable_suspect() const {
     if (id >= std::ssize(kernel.instructions) || tally_.met.contains(id) ||
         kernel.instructions[id].exit == Exit::onward)
       continue;
-    const Branching& real = world_.branchings[kernel.stretch_of(id)];
+    const Branching& real = world_.branchings[kernel.basic_block_of(id)];
     for (const bool holds : {false, true}) {
-      if (real.is_rare(holds) && guarded_code(kernel, kernel.stretch_of(id), holds).has_loop)
+      if (real.is_rare(holds) && guarded_code(kernel, kernel.basic_block_of(id), holds).has_loop)
         return {alarming_factor, {id, holds}};
     }
   }
@@ -263,7 +263,7 @@ void Scout::weigh_conditions(sampling::Census& census) {
         candidates.push_back({1,
                               {id, holds},
                               branching.threads[holds] > 0,
-                              branching.is_rare(holds) || (branching.origin & origin::stale) != 0});
+                              branching.is_rare(holds) || (branching.taint & taint::stale) != 0});
     }
   }
   std::stable_sort(candidates.begin(), candidates.end(), [](const Suspect& a, const Suspect& b) {
@@ -282,7 +282,7 @@ void Scout::weigh_conditions(sampling::Census& census) {
   const std::vector<sampling::Reading> plain = candidates.empty() ? std::vector<sampling::Reading>{} : weigh({});
   for (Suspect& each : candidates) {
     // Of a stale condition the scout sees one state alone, which may be the rare one.
-    const bool either_way = (tally_.met[each.outcome.id].origin & origin::stale) != 0;
+    const bool either_way = (tally_.met[each.outcome.id].taint & taint::stale) != 0;
     const std::vector<sampling::Reading> forced = weigh(each.outcome);
     for (std::size_t i = 0; i < points.size(); ++i) {
       const double more = (forced[i].work - plain[i].work) / typical_work;
@@ -300,7 +300,8 @@ void Scout::weigh_conditions(sampling::Census& census) {
 
 IterationRun scout_iterations(Iterations& loop, Tally& tally, std::span<const Seat> seats, const Mask& present) {
   Machine& machine = loop.world.scouting_machine();
-  const SlotSet& needed = loop.world.kernel.stretches[loop.body.function.nodes[loop.body.code.begin].stretch].steering;
+  const SlotSet& needed =
+      loop.world.kernel.basic_blocks[loop.body.function.nodes[loop.body.code.begin].basic_block].steering;
   machine.start_scouting(tally, seats, loop.machine, needed);
   loop.progression.project(machine, seats, needed, loop.next);
   return run_iteration(machine, loop.body.function, loop.body.index, present);

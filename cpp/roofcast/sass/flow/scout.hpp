@@ -13,13 +13,14 @@ namespace roofcast::sass {
 struct Guidance {
   Mask witnesses;     ///< for each such condition, the threads that come nearest to either side of it
   std::set<int> ids;  ///< of the conditions, as in Machine::guides
-  Origin origin = 0;
+  Taint taint = 0;
 
-  /// Takes in the guides that the machine has noted since a run of a stretch. Only threads of `among` become witnesses.
-  void follow(const Machine& machine, Origin along, const Mask& among, i64 since_stretch_run = 0);
+  /// Takes in the guides that the machine has noted since a run of a basic block. Only threads of `among` become
+  /// witnesses.
+  void follow(const Machine& machine, Taint along, const Mask& among, i64 since_basic_block_run = 0);
   /// Whether a scout would now see more than with what was known earlier.
   [[nodiscard]] bool adds_to(const Guidance& earlier) const {
-    return witnesses != earlier.witnesses || (origin & ~earlier.origin & (origin::exchanged | origin::thread)) != 0;
+    return witnesses != earlier.witnesses || (taint & ~earlier.taint & (taint::exchanged | taint::thread)) != 0;
   }
   [[nodiscard]] bool any() const { return !ids.empty(); }
 };
@@ -45,7 +46,7 @@ class Scout final : private sampling::Reader {
   /// Whether a decision depends on a register that only running the iterations in order can work out.
   [[nodiscard]] bool met_stale() const;
   /// Whether such a register decides if loops run, or how long.
-  [[nodiscard]] bool stale_steers_loops() const { return (steering_loops_ & origin::stale) != 0; }
+  [[nodiscard]] bool stale_steers_loops() const { return (steering_loops_ & taint::stale) != 0; }
   /// A condition whose rare outcome leads to much work, and which the last census may have missed in some points.
   [[nodiscard]] bool has_suspect() const { return suspect_.factor > 0; }
   /// What it is worth to find the points that have that outcome.
@@ -85,7 +86,7 @@ class Scout final : private sampling::Reader {
   bool complete_ = false;
   bool may_miss_ = false;
   Suspect suspect_;
-  Origin steering_loops_ = 0;  ///< of what decides whether loops run, and how long
+  Taint steering_loops_ = 0;  ///< of what decides whether loops run, and how long
 };
 
 /// Scouts one iteration of a real run's loop in the lanes of `present`. The first axis of a seat's block tells how many

@@ -23,10 +23,10 @@ class Line {
   void resolve(std::vector<i32>& forms, std::vector<GridMotion>& motions) {
     std::vector<i32> bent, unseen;
     for (const i32 form : forms) {
-      const Origin from = anchor_.first_touches[form]->origin;
-      const bool steady = ((from | probes_.steering) & origin::varies(axis_)) == 0;
+      const Taint from = anchor_.first_accesses[form]->taint;
+      const bool steady = ((from | probes_.steering) & taint::varies(axis_)) == 0;
       const auto stride = steady ? std::optional<i64>(0) : local_stride(form);
-      if ((from & origin::curves(axis_)) != 0 && can_probe() && !(stride && holds_throughout(form, *stride))) {
+      if ((from & taint::non_affine_along(axis_)) != 0 && can_probe() && !(stride && holds_throughout(form, *stride))) {
         bent.push_back(form);
       } else if (stride) {
         motions[form].steps = {{length_, *stride}};
@@ -52,15 +52,15 @@ class Line {
  private:
   [[nodiscard]] bool can_probe() const { return probes_.affordable(stepping_effort) > 0; }
 
-  const Touch* touch_at(i32 form, i64 position) {
+  const TracedAccess* access_at(i32 form, i64 position) {
     if (position < 0 || position >= length_) return nullptr;
     visited_.insert(position);
-    const Touch* touch = probes_.at(moved_to(anchor_.index, axis_, position)).first_touches[form];
-    return touch != nullptr && touch->buffer == anchor_.first_touches[form]->buffer ? touch : nullptr;
+    const TracedAccess* access = probes_.at(moved_to(anchor_.index, axis_, position)).first_accesses[form];
+    return access != nullptr && access->buffer == anchor_.first_accesses[form]->buffer ? access : nullptr;
   }
 
   std::optional<Patterns::Shift> shift(i32 form, i64 from, i64 to) {
-    const Touch *before = touch_at(form, from), *after = touch_at(form, to);
+    const TracedAccess *before = access_at(form, from), *after = access_at(form, to);
     return before != nullptr && after != nullptr ? probes_.world.patterns.shift(before->first, after->first)
                                                  : std::nullopt;
   }
@@ -68,7 +68,7 @@ class Line {
   /// From a neighbour; for a linear address, from any block on the line that has been run.
   std::optional<i64> local_stride(i32 form) {
     std::vector<i64> others;
-    const bool linear = (anchor_.first_touches[form]->origin & origin::curves(axis_)) == 0;
+    const bool linear = (anchor_.first_accesses[form]->taint & taint::non_affine_along(axis_)) == 0;
     for (const i64 end : {i64{0}, length_ - 1}) {
       if (linear && end != home_ && probes_.all().contains(moved_to(anchor_.index, axis_, end))) others.push_back(end);
     }
@@ -90,7 +90,7 @@ class Line {
   /// length of the axis from there, as after a cyclic shift.
   bool holds_throughout(i32 form, i64 stride_bytes) {
     const auto stride = static_cast<double>(stride_bytes);
-    const i64 extent_bytes = extent_of(*anchor_.first_touches[form], probes_.world.patterns).bytes();
+    const i64 extent_bytes = extent_of(*anchor_.first_accesses[form], probes_.world.patterns).bytes();
     bool holds = true;
     for (const i64 position : {margin(), length_ / 5, length_ * 5 / 7, length_ - 1 - margin()}) {
       const auto found = shift(form, home_, position);
@@ -106,7 +106,7 @@ class Line {
   bool may_have_digits(i32 form) {
     const auto first = shift(form, 0, 1), far = shift(form, 0, home_);
     return first && far && first->disorder == 0 && far->disorder == 0 &&
-           (anchor_.first_touches[form]->origin & probes_.world.memory.random_sources()) == 0;
+           (anchor_.first_accesses[form]->taint & probes_.world.memory.random_sources()) == 0;
   }
 
   sampling::Displacement displacement(i32 form) {
@@ -119,26 +119,27 @@ class Line {
   Motion motion_so_far(i32 form) {
     std::vector<Sighting> sightings;
     for (const i64 position : std::set(visited_)) {
-      const Touch* touch = position < margin() || position >= length_ - margin() ? nullptr : touch_at(form, position);
-      if (touch != nullptr) sightings.push_back({position, touch});
+      const TracedAccess* access =
+          position < margin() || position >= length_ - margin() ? nullptr : access_at(form, position);
+      if (access != nullptr) sightings.push_back({position, access});
     }
     return fit_motion(sightings, probes_.world, axis_);
   }
 
   GridMotion mean_motion(i32 form) {
     const auto local = local_stride(form);
-    const bool random = (anchor_.first_touches[form]->origin & probes_.world.memory.random_sources()) != 0;
+    const bool random = (anchor_.first_accesses[form]->taint & probes_.world.memory.random_sources()) != 0;
     Motion motion = motion_so_far(form);
     if (random && motion.whole) {  // each block is a single draw, so a few say little about the region
-      for (i64 draw = 1; draw < region_draws && can_probe(); ++draw) touch_at(form, length_ * draw / region_draws);
+      for (i64 draw = 1; draw < region_draws && can_probe(); ++draw) access_at(form, length_ * draw / region_draws);
       motion = motion_so_far(form);
     }
     // Between neighbours an address moves by whole rows and columns, which a mean does not.
     const bool agrees = local && !motion.jumbled &&
                         4 * std::abs(*local - motion.stride_bytes) < std::abs(motion.stride_bytes) &&
-                        (anchor_.first_touches[form]->origin & origin::any_source) == 0;
+                        (anchor_.first_accesses[form]->taint & taint::any_source) == 0;
     return {{{length_, agrees ? *local : motion.stride_bytes}},
-            motion.jumbled ? extent_of(*anchor_.first_touches[form], probes_.world.patterns) : motion.scatter,
+            motion.jumbled ? extent_of(*anchor_.first_accesses[form], probes_.world.patterns) : motion.scatter,
             motion.whole && !random};
   }
 
@@ -158,16 +159,16 @@ std::vector<GridMotion> motions_along(Probes& probes, const std::vector<const Pr
   for (const Probe* anchor : typical) {
     std::vector<i32> forms;
     for (i32 form = 0; form < form_count; ++form) {
-      if (anchor->first_touches[form] != nullptr && motions[form].steps.empty()) forms.push_back(form);
+      if (anchor->first_accesses[form] != nullptr && motions[form].steps.empty()) forms.push_back(form);
     }
     const std::vector<i32> wanted = forms;
     if (anchor == typical[0] || probes.affordable(stepping_effort) > 1)
       Line(probes, *anchor, axis).resolve(forms, motions);
     for (const i32 form : wanted) {
-      if (!motions[form].steps.empty()) resolved_for_buffer.emplace(anchor->first_touches[form]->buffer, form);
+      if (!motions[form].steps.empty()) resolved_for_buffer.emplace(anchor->first_accesses[form]->buffer, form);
     }
     for (const i32 form : forms) {
-      const auto other = resolved_for_buffer.find(anchor->first_touches[form]->buffer);
+      const auto other = resolved_for_buffer.find(anchor->first_accesses[form]->buffer);
       motions[form].steps =
           other == resolved_for_buffer.end() ? std::vector<Step>{{probes.grid[axis], 0}} : motions[other->second].steps;
     }
@@ -179,7 +180,7 @@ std::vector<GridMotion> motions_along(Probes& probes, const std::vector<const Pr
 
 std::vector<GridMotion> find_grid_motions(Probes& probes, const std::vector<const Probe*>& typical) {
   std::vector<GridMotion> motions(probes.world.kernel.forms.size());
-  for (int axis = 0; axis < origin::grid_axes; ++axis) {
+  for (int axis = 0; axis < taint::grid_axes; ++axis) {
     if (probes.grid[axis] == 1) continue;
     const std::vector<GridMotion> along = motions_along(probes, typical, axis);
     for (std::size_t form = 0; form < motions.size(); ++form) {

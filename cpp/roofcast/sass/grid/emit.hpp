@@ -24,10 +24,10 @@ class Emitter {
  private:
   struct Cursor;
 
-  void add_stretch(const Event& event, Cursor& cursor);
-  void add_access(Operation operation, const Touch& touch, Cursor& cursor);
-  void add_samples(Access& access, const Touch& touch, Cursor& cursor);
-  [[nodiscard]] std::vector<Placement> samples_from_peers(const Touch& touch, const Cursor& cursor) const;
+  void add_basic_block(const Event& event, Cursor& cursor);
+  void add_access(Operation operation, const TracedAccess& traced, Cursor& cursor);
+  void add_samples(Access& access, const TracedAccess& traced, Cursor& cursor);
+  [[nodiscard]] std::vector<Placement> samples_from_peers(const TracedAccess& access, const Cursor& cursor) const;
   Placement own(const Placement& placement, Cursor& cursor) const;
   int site_of(int instruction);
   int buffer_of(int buffer);

@@ -34,7 +34,7 @@ struct LineHistory {
   int octave = 0;
   i64 execution = -1;
   i64 clock = 0;
-  i64 stretch_run = -1;
+  i64 basic_block_run = -1;
   int warp = -1;
 };
 
@@ -84,7 +84,7 @@ class LocalityMeter {
   void add_own(const Execution& execution, double weight, Revisits& tally) {
     ++executions_;
     for_each_address(execution, [&](Table& table, LineHistory& line, unsigned sector, int warp) {
-      if (line.execution != executions_ || line.warp != warp) start_request(line, execution.stretch_run, warp);
+      if (line.execution != executions_ || line.warp != warp) start_request(line, execution.basic_block_run, warp);
       if ((line.request_sectors & sector) != 0) return;
       line.request_sectors |= sector;
       tally.sectors += weight;
@@ -118,16 +118,16 @@ class LocalityMeter {
     }
   }
 
-  /// A warp issues the accesses of one stretch in one go, so the other warps put nothing between them.
-  void start_request(LineHistory& line, i64 stretch_run, int warp) {
-    const bool at_once = line.stretch_run == stretch_run && line.warp == warp;
+  /// A warp issues the accesses of one basic block in one go, so the other warps put nothing between them.
+  void start_request(LineHistory& line, i64 basic_block_run, int warp) {
+    const bool at_once = line.basic_block_run == basic_block_run && line.warp == warp;
     const auto between = static_cast<u64>(at_once ? 0 : std::min(clock_ - line.clock, own_lines_));
     own_lines_ += line.own_sectors == 0 ? 1 : 0;
     line.octave = std::min<int>(std::bit_width(between), distance_octaves - 1);
     line.request_sectors = 0;
     line.execution = executions_;
     line.clock = clock_++;
-    line.stretch_run = stretch_run;
+    line.basic_block_run = basic_block_run;
     line.warp = warp;
   }
 
@@ -164,10 +164,10 @@ std::vector<Locality> measure_locality(const Probes& probes, const Probe& probe,
   const std::size_t forms = probes.world.kernel.forms.size();
   std::map<int, Table> tables;
   std::vector<double> real(forms), seen(forms), passed(forms);
-  for (const Touch& touch : probe.trace.touches) {
-    if (!touch.active() || !touch.cached()) continue;
-    real[touch.form] += touch.times;
-    if (touch.scatter.bytes() > 0 || motions[touch.form].scatter.bytes() > 0) tables[touch.buffer];
+  for (const TracedAccess& access : probe.trace.accesses) {
+    if (!access.active() || !access.cached()) continue;
+    real[access.form] += access.times;
+    if (access.scatter.bytes() > 0 || motions[access.form].scatter.bytes() > 0) tables[access.buffer];
   }
   if (tables.empty()) return {};
   LocalityMeter meter(probes.world, std::move(tables));

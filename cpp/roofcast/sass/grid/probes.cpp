@@ -19,17 +19,17 @@ const Probe& Probes::at(const BlockIndex& index) {
   run_kernel(machine_);
   world.effort += start_effort;
   effort_ += world.effort - world.reserve - before;
-  guidance.follow(machine_, origin::any_block, machine_.all_threads);
+  guidance.follow(machine_, taint::any_block, machine_.all_threads);
   steering |= machine_.steering;
   addressing |= machine_.addressing;
   probe.index = index;
   probe.trace = std::move(machine_.trace);
   probe.size = probe.trace.size(world.kernel, {}, probe.trace.end());
   probe.measure = probe.trace.measure(world.kernel, world.patterns, {}, probe.trace.end());
-  probe.first_touches.resize(world.kernel.forms.size());
-  for (const Touch& touch : probe.trace.touches) {
-    if (touch.active() && touch.cached() && probe.first_touches[touch.form] == nullptr)
-      probe.first_touches[touch.form] = &touch;
+  probe.first_accesses.resize(world.kernel.forms.size());
+  for (const TracedAccess& access : probe.trace.accesses) {
+    if (access.active() && access.cached() && probe.first_accesses[access.form] == nullptr)
+      probe.first_accesses[access.form] = &access;
   }
   return probe;
 }

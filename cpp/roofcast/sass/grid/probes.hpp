@@ -12,7 +12,7 @@ struct Probe {
   Trace trace;
   double size = 0;
   double measure = 0;
-  std::vector<const Touch*> first_touches;  ///< by form: its first active one in a cached space, or null
+  std::vector<const TracedAccess*> first_accesses;  ///< by form: its first active one in a cached space, or null
 };
 
 /// Runs blocks on demand, each once.
@@ -33,8 +33,8 @@ class Probes {
 
   World& world;
   const BlockIndex grid;
-  Origin steering = 0;  ///< over all the blocks run
-  Origin addressing = 0;
+  Taint steering = 0;  ///< over all the blocks run
+  Taint addressing = 0;
   Guidance guidance;
 
  private:

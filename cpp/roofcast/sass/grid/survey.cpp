@@ -31,11 +31,11 @@ class Surveyor {
     // Each round's probes may meet conditions, or axes, that the earlier ones left before they came to.
     constexpr int most_rounds = 4;
     for (int round = 1;; ++round) {
-      const Origin steering = probes_.steering & origin::any_block;
+      const Taint steering = probes_.steering & taint::any_block;
       const Guidance guidance = probes_.guidance;
       Survey survey = take(guidance);
       const bool learnt =
-          scout_missed_ || (probes_.steering & origin::any_block) != steering || probes_.guidance.adds_to(guidance);
+          scout_missed_ || (probes_.steering & taint::any_block) != steering || probes_.guidance.adds_to(guidance);
       if (round == most_rounds || !learnt) return survey;
     }
   }
@@ -52,8 +52,8 @@ class Surveyor {
   /// The grid without the axes along which nothing steers.
   [[nodiscard]] sampling::Box steering_box() const {
     sampling::Box box{probes_.middle()};
-    for (int axis = 0; axis < origin::grid_axes; ++axis) {
-      if (((probes_.steering | probes_.guidance.origin) & origin::varies(axis)) == 0) continue;
+    for (int axis = 0; axis < taint::grid_axes; ++axis) {
+      if (((probes_.steering | probes_.guidance.taint) & taint::varies(axis)) == 0) continue;
       box.first[axis] = 0;
       box.count[axis] = probes_.grid[axis];
     }
@@ -62,7 +62,7 @@ class Surveyor {
 
   Survey take(const Guidance& guidance) {
     const sampling::Box box = steering_box();
-    const bool whole_blocks = (guidance.origin & origin::exchanged) != 0;
+    const bool whole_blocks = (guidance.taint & taint::exchanged) != 0;
     const auto pass = [&](Tally& tally, std::span<const Seat> seats) {
       world_.scouting_machine().start_scouting(tally, seats, whole_blocks);
       run_kernel(world_.scouting_machine());
@@ -149,7 +149,7 @@ class Surveyor {
       };
       BlockIndex& end =
           survey.ends.emplace_back(std::max_element(stratum.cells.begin(), stratum.cells.end(), earlier)->box.last());
-      for (int axis = 0; axis < origin::grid_axes; ++axis) {
+      for (int axis = 0; axis < taint::grid_axes; ++axis) {
         if (census.space.count[axis] == 1) end[axis] = probes_.grid[axis] - 1;
       }
     }

@@ -24,15 +24,15 @@ bool may_overrun(const Access& access, const BlockClass& block, const Workload& 
 
 /// The guessed values that kept most threads out of a loop. Floats that kept all out are left aside: libraries have
 /// such loops for huge and tiny operands.
-Origin guesses_that_bar_loops(const World& world) {
-  Origin guesses = 0;
-  for (int stretch = 0; stretch < std::ssize(world.branchings); ++stretch) {
-    const auto& [from, threads] = world.branchings[stretch];
+Taint guesses_that_bar_loops(const World& world) {
+  Taint guesses = 0;
+  for (int basic_block = 0; basic_block < std::ssize(world.branchings); ++basic_block) {
+    const auto& [from, threads] = world.branchings[basic_block];
     const bool taken = threads[1] < threads[0];
-    const Origin suspects =
+    const Taint suspects =
         from & world.memory.guessed_sources() & ~(threads[taken] == 0 ? world.memory.real_sources() : 0);
-    if (suspects != 0 && (from & origin::published) == 0 && world.branchings[stretch].is_rare(taken) &&
-        guarded_code(world.kernel, stretch, taken).has_loop) {
+    if (suspects != 0 && (from & taint::published) == 0 && world.branchings[basic_block].is_rare(taken) &&
+        guarded_code(world.kernel, basic_block, taken).has_loop) {
       guesses |= suspects;
     }
   }
@@ -42,9 +42,9 @@ Origin guesses_that_bar_loops(const World& world) {
 double size_through_stray_pointers(const World& world, const Survey& survey) {
   double size = 0;
   for (const Share& share : survey.shares) {
-    for (const Touch& touch : share.probe->trace.touches) {
-      if (touch.buffer >= 0 && world.memory.buffers()[touch.buffer].buffer.name == stray_buffer_name)
-        size += share.blocks * touch.times * touch.threads * touch.width_bytes / sector_bytes;
+    for (const TracedAccess& access : share.probe->trace.accesses) {
+      if (access.buffer >= 0 && world.memory.buffers()[access.buffer].buffer.name == stray_buffer_name)
+        size += share.blocks * access.times * access.threads * access.width_bytes / sector_bytes;
     }
   }
   return size;
@@ -66,7 +66,7 @@ void look_for_overruns(Probes& probes, const Survey& survey, const Workload& wor
 
 void warn_of_doubts(World& world, const Survey& survey) {
   const Doubt& doubt = survey.doubt;
-  const Origin guesses =
+  const Taint guesses =
       guesses_that_bar_loops(world) | (doubt.guessed_size >= deciding_share * survey.size ? doubt.guesses : 0);
   for (const std::string& guess : world.memory.guesses(guesses))
     world.warnings.insert(formatted("Trip counts depend on {}.", guess));

@@ -22,16 +22,16 @@ void BlockMemory::clear() {
   written_.clear();
 }
 
-u32 BlockMemory::read(int owner, i64 offset_bytes, int bytes, Origin& from) const {
+u32 BlockMemory::read(int owner, i64 offset_bytes, int bytes, Taint& from) const {
   if (written_.empty()) return 0;
   std::size_t index = index_of(owner, offset_bytes);
   if (index >= cells_.size() || !cells_[index].written)
     index = written_[(mixed(index, 0) >> 32) * written_.size() >> 32];
-  from |= cells_[index].origin;
+  from |= cells_[index].taint;
   return cells_[index].word >> 8 * (offset_bytes & 3) & byte_mask(bytes);
 }
 
-bool BlockMemory::write(int owner, i64 offset_bytes, int bytes, u32 word, Origin from) {
+bool BlockMemory::write(int owner, i64 offset_bytes, int bytes, u32 word, Taint from) {
   const std::size_t index = index_of(owner, offset_bytes);
   if (index >= cells_.size()) cells_.resize(std::bit_ceil(index + 1));
   Cell& cell = cells_[index];

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "roofcast/sass/run/origin.hpp"
+#include "roofcast/sass/run/taint.hpp"
 
 namespace roofcast::sass {
 
@@ -14,15 +14,15 @@ class BlockMemory {
 
   void clear();
   /// A word that was never written, as in a loop that was summarised, reads as one that was. Adds to `from`.
-  u32 read(int owner, i64 offset_bytes, int bytes, Origin& from) const;
+  u32 read(int owner, i64 offset_bytes, int bytes, Taint& from) const;
   /// Tells whether anything changed.
-  bool write(int owner, i64 offset_bytes, int bytes, u32 word, Origin from);
+  bool write(int owner, i64 offset_bytes, int bytes, u32 word, Taint from);
 
  private:
   struct Cell {
     u32 word = 0;
     bool written = false;
-    Origin origin = 0;
+    Taint taint = 0;
   };
 
   [[nodiscard]] std::size_t index_of(int owner, i64 offset_bytes) const;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "roofcast/base/geometry.hpp"
-#include "roofcast/sass/run/origin.hpp"
+#include "roofcast/sass/run/taint.hpp"
 
 // The special registers that tell a thread where it is.
 namespace roofcast::sass {
@@ -26,7 +26,7 @@ inline u32 index_of_thread(Special which, int thread, const Dim3& block) {
 inline int block_axis(const Given& given) {
   if (given.kind != Given::Kind::special) return -1;
   const int axis = static_cast<int>(given.value) - static_cast<int>(Special::block_x);
-  return axis < origin::grid_axes ? axis : -1;
+  return axis < taint::grid_axes ? axis : -1;
 }
 
 }  // namespace roofcast::sass

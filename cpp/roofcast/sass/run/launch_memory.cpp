@@ -49,7 +49,7 @@ void write_cluster(std::string& bank, int architecture, const BoundLaunch& launc
                                                : ClusterLayout{0x140, 0x144, 0x150, 0x15c, 0x188};
   const std::array extents{launch.cluster.x, launch.cluster.y, launch.cluster.z},
       grid{launch.grid.x, launch.grid.y, launch.grid.z};
-  for (int axis = 0; axis < origin::grid_axes; ++axis) {
+  for (int axis = 0; axis < taint::grid_axes; ++axis) {
     // Rounded up, since the code truncates its product with a block's index.
     const double exact = 1 / static_cast<double>(extents[axis]);
     const auto nearest = static_cast<float>(exact);
@@ -149,13 +149,13 @@ int LaunchMemory::variable_buffer(const std::string& name, i64 bytes) {
   return index;
 }
 
-void LaunchMemory::join_table(Touch& touch) {
-  if (touch.buffer >= argument_buffers_) return;
-  int& first = first_buffers_[touch.form];
-  if (first < 0) first = touch.buffer;
-  if (first == touch.buffer) return;
-  touch.first.base_bytes += starts_bytes_[touch.buffer] - starts_bytes_[first];
-  touch.buffer = first;
+void LaunchMemory::join_table(TracedAccess& access) {
+  if (access.buffer >= argument_buffers_) return;
+  int& first = first_buffers_[access.form];
+  if (first < 0) first = access.buffer;
+  if (first == access.buffer) return;
+  access.first.base_bytes += starts_bytes_[access.buffer] - starts_bytes_[first];
+  access.buffer = first;
   buffers_[first].buffer.bytes = 0;  // its size no longer bounds what is read of it
 }
 
@@ -186,16 +186,16 @@ int LaunchMemory::mapped_buffer(u64 address) {
   return extra_buffer(formatted("tensor map {}", address / map_bytes % maps), 0, Element::f16);
 }
 
-Origin LaunchMemory::assumed_origin(std::string_view assumption) {
+Taint LaunchMemory::assumed_taint(std::string_view assumption) {
   const auto found = assumption.empty() ? sources_.end() : std::find(sources_.begin(), sources_.end(), assumption);
   const auto index = static_cast<int>(found - sources_.begin());
   if (found == sources_.end()) sources_.emplace_back(assumption);
-  if (!assumption.empty()) guessed_sources_ |= origin::source(index);
-  return origin::source(index);
+  if (!assumption.empty()) guessed_sources_ |= taint::source(index);
+  return taint::source(index);
 }
 
-Origin LaunchMemory::buffer_origin(int buffer) {
-  const auto [place, added] = buffer_origins_.try_emplace(buffer);
+Taint LaunchMemory::buffer_taint(int buffer) {
+  const auto [place, added] = buffer_taints_.try_emplace(buffer);
   if (!added) return place->second;
   const auto& [name, contents] = std::tie(buffers_[buffer].buffer.name, buffers_[buffer].contents);
   std::string assumption;
@@ -205,7 +205,7 @@ Origin LaunchMemory::buffer_origin(int buffer) {
                   : name == stray_buffer_name ? "; pass every buffer that the kernel reaches among its arguments"
                                               : "; initialise it in the source, or run the whole program";
   }
-  place->second = assumed_origin(assumption);
+  place->second = assumed_taint(assumption);
   if (contents.kind == Contents::Kind::unstated || contents.kind == Contents::Kind::uniform)
     random_sources_ |= place->second;
   if (contents.kind == Contents::Kind::unstated && contents.known) computed_sources_ |= place->second;
@@ -214,17 +214,17 @@ Origin LaunchMemory::buffer_origin(int buffer) {
   return place->second;
 }
 
-Origin LaunchMemory::constant_origin(int bank, u32 word) {
+Taint LaunchMemory::constant_taint(int bank, u32 word) {
   if (bank != variable_bank || word != 0 || constants_given_) return 0;
-  return assumed_origin(
+  return assumed_taint(
       "__constant__ variables, taken to hold their initial value of zero; initialise them in the source, or run the "
       "whole program");
 }
 
-std::vector<std::string> LaunchMemory::guesses(Origin from) const {
+std::vector<std::string> LaunchMemory::guesses(Taint from) const {
   std::vector<std::string> found;
   for (int i = 0; i < std::ssize(sources_); ++i) {
-    if ((from & origin::source(i)) != 0 && !sources_[i].empty()) found.push_back(sources_[i]);
+    if ((from & taint::source(i)) != 0 && !sources_[i].empty()) found.push_back(sources_[i]);
   }
   return found;
 }

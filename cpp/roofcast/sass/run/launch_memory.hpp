@@ -30,26 +30,26 @@ class LaunchMemory {
   /// The buffer that the tensor map at an address describes.
   int mapped_buffer(u64 address);
 
-  Origin buffer_origin(int buffer);
+  Taint buffer_taint(int buffer);
   /// For values that follow from something else that is assumed; the text completes "... depend on".
-  Origin assumed_origin(std::string_view assumption);
-  Origin constant_origin(int bank, u32 word);
+  Taint assumed_taint(std::string_view assumption);
+  Taint constant_taint(int bank, u32 word);
   /// The sources that hold random values.
-  [[nodiscard]] Origin random_sources() const { return random_sources_; }
+  [[nodiscard]] Taint random_sources() const { return random_sources_; }
   /// Those that hold a real array.
-  [[nodiscard]] Origin given_sources() const { return given_sources_; }
+  [[nodiscard]] Taint given_sources() const { return given_sources_; }
   /// Those that the user did not state.
-  [[nodiscard]] Origin guessed_sources() const { return guessed_sources_; }
+  [[nodiscard]] Taint guessed_sources() const { return guessed_sources_; }
   /// Of those, the ones that a recorded program's kernels wrote.
-  [[nodiscard]] Origin computed_sources() const { return computed_sources_; }
+  [[nodiscard]] Taint computed_sources() const { return computed_sources_; }
   /// Those that hold floats.
-  [[nodiscard]] Origin real_sources() const { return real_sources_; }
+  [[nodiscard]] Taint real_sources() const { return real_sources_; }
   /// For each source in `from` that the user did not state: what it is, what it was taken to hold, and how to state it.
-  [[nodiscard]] std::vector<std::string> guesses(Origin from) const;
+  [[nodiscard]] std::vector<std::string> guesses(Taint from) const;
 
   /// One instruction may reach many buffers through a table of pointers. They then count as one, which bears the index
-  /// of the first that it met. Moves the touch there.
-  void join_table(Touch& touch);
+  /// of the first that it met. Moves the access there.
+  void join_table(TracedAccess& access);
 
  private:
   int extra_buffer(const std::string& name, i64 bytes, Element element);
@@ -64,15 +64,15 @@ class LaunchMemory {
   std::map<std::string, int> extra_buffers_;
   std::vector<std::string> external_functions_;
   std::vector<std::string> sources_;  ///< the assumption about each, empty if there is none
-  std::map<int, Origin> buffer_origins_;
+  std::map<int, Taint> buffer_taints_;
   std::vector<int> first_buffers_;  ///< by form
   std::vector<i64> starts_bytes_;   ///< of the launch's buffers, laid end to end
   bool constants_given_ = false;
-  Origin random_sources_ = 0;
-  Origin given_sources_ = 0;
-  Origin guessed_sources_ = 0;
-  Origin computed_sources_ = 0;
-  Origin real_sources_ = 0;
+  Taint random_sources_ = 0;
+  Taint given_sources_ = 0;
+  Taint guessed_sources_ = 0;
+  Taint computed_sources_ = 0;
+  Taint real_sources_ = 0;
 };
 
 }  // namespace roofcast::sass

@@ -30,13 +30,13 @@ Value Machine::given_value(const Given& given) {
   if (given.kind == Given::Kind::number || block_axis(given) >= 0) return Value(given.value);
   if (given.kind == Given::Kind::bank_word) {
     const u32 word = read_bytes(world.memory.bank(given.bank), given.value, 4);
-    return Value(word, world.memory.constant_origin(given.bank, word));
+    return Value(word, world.memory.constant_taint(given.bank, word));
   }
   if (given.kind != Given::Kind::special) {
     return Value(static_cast<u32>(world.memory.symbol_address(given.symbol) >>
                                   (given.kind == Given::Kind::symbol_high ? 32 : 0)));
   }
-  Value value(pool, origin::thread);
+  Value value(pool, taint::thread);
   u32* words = value.writable(pool);
   for (int thread = 0; thread < round_up(lanes, warp_size); ++thread)
     words[thread] = index_of_thread(static_cast<Special>(given.value), thread, world.launch.block);
@@ -50,7 +50,7 @@ void Machine::start(const BlockIndex& block) {
   first_buffers_.assign(world.kernel.forms.size(), -1);
   for (std::size_t i = 0; i < world.kernel.givens.size(); ++i) {
     const int axis = block_axis(world.kernel.givens[i]);
-    if (axis >= 0) values_[max_variables + i] = Value(static_cast<u32>(block[axis]), origin::varies(axis));
+    if (axis >= 0) values_[max_variables + i] = Value(static_cast<u32>(block[axis]), taint::varies(axis));
   }
 }
 
@@ -59,7 +59,7 @@ void Machine::reset() {
   trace = {};
   steering = addressing = 0;
   guides.clear();
-  waiting_origins_.clear();
+  waiting_taints_.clear();
   effort_at_start = world.effort;
   shared_.clear();
   local_.clear();
@@ -68,9 +68,9 @@ void Machine::reset() {
   expected_bytes_ = 0;
 }
 
-void Machine::forget(Origin bits) {
-  for (Slot slot = 0; slot < world.kernel.variable_count; ++slot) values_[slot].origin &= ~bits;
-  for (Origin* gathered : {&steering, &addressing}) *gathered &= ~bits;
+void Machine::forget(Taint bits) {
+  for (Slot slot = 0; slot < world.kernel.variable_count; ++slot) values_[slot].taint &= ~bits;
+  for (Taint* gathered : {&steering, &addressing}) *gathered &= ~bits;
   unsized_copies_.clear();
 }
 
@@ -82,13 +82,13 @@ void Machine::assume(std::string sentence) {
   if (tally == nullptr) world.assumptions.insert(std::move(sentence));
 }
 
-void Machine::note_decision(int instruction, Origin from, const Mask& chosen, const Mask& mask, Origin exits) {
+void Machine::note_decision(int instruction, Taint from, const Mask& chosen, const Mask& mask, Taint exits) {
   steering |= from;
   // That a loop's own counter ends it is no news to anyone who looks inside it.
-  if (!origin::curves_along(from, exits)) from &= ~exits;
-  if ((from & origin::any_axis) == 0) return;
+  if (!taint::is_non_affine_along(from, exits)) from &= ~exits;
+  if ((from & taint::any_axis) == 0) return;
   if (tally != nullptr) return tally->note_decision(instruction, from, mask, chosen);
-  guides[instruction] = {true, from, {}, {}, mask, trace.stretch_runs};
+  guides[instruction] = {true, from, {}, {}, mask, trace.basic_block_runs};
 }
 
 const Mask& Machine::execute(int index, const Mask& mask, const SlotSet& kept) {
@@ -96,13 +96,13 @@ const Mask& Machine::execute(int index, const Mask& mask, const SlotSet& kept) {
   const bool scouting = tally != nullptr;
   if (scouting && !instruction.steers) return guarded_ = mask;
   const Mask* active = &mask;
-  Origin guard_origin = 0;
+  Taint guard_taint = 0;
   if (instruction.guard != no_slot) {
     guarded_ = values_[instruction.guard].where(!instruction.guard_inverted, mask);
-    guard_origin = values_[instruction.guard].origin;
+    guard_taint = values_[instruction.guard].taint;
     if (guarded_ != mask) active = &guarded_;
-    if (instruction.touches > 0) {
-      note_decision(index, guard_origin, *active, mask);
+    if (instruction.accesses > 0) {
+      note_decision(index, guard_taint, *active, mask);
     } else if (instruction.exit == Exit::onward && !scouting) {
       const float passing = static_cast<float>(active->count()) / static_cast<float>(std::popcount(mask.warps));
       trace.events.push_back({Event::Kind::guard_note, false, index, 0, passing});
@@ -111,14 +111,14 @@ const Mask& Machine::execute(int index, const Mask& mask, const SlotSet& kept) {
   if (instruction.awaits && !scouting)
     trace.events.push_back({Event::Kind::wait_note, false, index, 0, std::numeric_limits<std::uint8_t>::max()});
   for (const Effect& effect : instruction.effects) {
-    if (scouting && (!effect.steers || effect.action == Action::touch)) continue;
+    if (scouting && (!effect.steers || effect.action == Action::access)) continue;
     if (effect.action == Action::count_values || effect.action == Action::sleep) {
       if (!active->any()) continue;
       effect.action == Action::sleep ? note_sleep(effect, *active, index) : count_values(effect, *active, index);
       continue;
     }
     if (effect.action != Action::move) {
-      if (active->any() || effect.action == Action::touch) run(effect, *active);
+      if (active->any() || effect.action == Action::access) run(effect, *active);
       continue;
     }
     Value& destination = values_[effect.out.low];
@@ -127,12 +127,12 @@ const Mask& Machine::execute(int index, const Mask& mask, const SlotSet& kept) {
       destination = active->any() ? source : Value();
     } else if (active == &mask && !kept[effect.out.low]) {
       destination = source;
-      destination.origin |= origin::curved(guard_origin);
+      destination.taint |= taint::non_affine(guard_taint);
     } else {
       destination.blend(source, *active, pool);
       if (active == &mask && &source != &destination)
-        waiting_origins_.emplace_back(effect.out.low, std::exchange(destination.origin, 0));
-      destination.origin |= (active->any() ? source.origin : 0) | origin::curved(guard_origin);
+        waiting_taints_.emplace_back(effect.out.low, std::exchange(destination.taint, 0));
+      destination.taint |= (active->any() ? source.taint : 0) | taint::non_affine(guard_taint);
       world.effort += warp_effort * std::popcount(active->warps);
     }
   }
@@ -140,9 +140,9 @@ const Mask& Machine::execute(int index, const Mask& mask, const SlotSet& kept) {
   return *active;
 }
 
-void Machine::end_stretch() {
-  for (const auto& [slot, from] : waiting_origins_) values_[slot].origin |= from;
-  waiting_origins_.clear();
+void Machine::end_basic_block() {
+  for (const auto& [slot, from] : waiting_taints_) values_[slot].taint |= from;
+  waiting_taints_.clear();
 }
 
 void Machine::run(const Effect& effect, const Mask& mask) {
@@ -158,15 +158,15 @@ void Machine::run(const Effect& effect, const Mask& mask) {
     case Action::unknown_value:
       values_[effect.out.low] =
           Value(std::bit_cast<u32>(1.0F),
-                world.memory.assumed_origin(
+                world.memory.assumed_taint(
                     "results that are not worked out, such as those of tensor cores, taken to be 1.0"));
       return;
     case Action::block_reduce:
       return count_threads(effect, mask);
     case Action::ticket:
       return take_tickets(effect, mask);
-    case Action::touch:
-      return touch(effect, mask);
+    case Action::access:
+      return record_access(effect, mask);
     case Action::load:
       return load(effect, mask);
     case Action::store:
@@ -179,27 +179,27 @@ void Machine::run(const Effect& effect, const Mask& mask) {
   }
 }
 
-Origin Machine::origin_of(const Effect& effect) const {
-  Origin result = 0;
+Taint Machine::taint_of(const Effect& effect) const {
+  Taint result = 0;
   for (int i = 0; i < effect.input_count; ++i) {
-    const Origin input = values_[effect.in[i]].origin;
-    result |= effect.curved_inputs >> i & 1 ? origin::curved(input) : input;
+    const Taint input = values_[effect.in[i]].taint;
+    result |= effect.non_affine_inputs >> i & 1 ? taint::non_affine(input) : input;
   }
   if (!effect.product) return result;
-  const Origin a = values_[effect.in[0]].origin, b = values_[effect.in[1]].origin;
+  const Taint a = values_[effect.in[0]].taint, b = values_[effect.in[1]].taint;
   // A hash, or the inverse by which compilers test a remainder, is meant to overflow.
   const auto overflows = [&](const Value& factor) {
     constexpr i32 huge = 1 << 22;
     return effect.out.high == no_slot && factor.uniform() && std::abs(i64{static_cast<i32>(factor[0])}) >= huge &&
            factor[0] % 16 != 0;
   };
-  if (overflows(values_[effect.in[1]]) && (b & origin::any_axis) == 0) return origin::curved(result);
-  const bool across_grid = (a & origin::any_block) != 0 && (b & origin::any_block) != 0;
-  return result | origin::curved((a & b) | (across_grid ? (a | b) & origin::any_block : 0));
+  if (overflows(values_[effect.in[1]]) && (b & taint::any_axis) == 0) return taint::non_affine(result);
+  const bool across_grid = (a & taint::any_block) != 0 && (b & taint::any_block) != 0;
+  return result | taint::non_affine((a & b) | (across_grid ? (a | b) & taint::any_block : 0));
 }
 
 void Machine::compute(const Effect& effect, const Mask& mask) {
-  const Origin from = origin_of(effect);
+  const Taint from = taint_of(effect);
   const bool wide = effect.out.high != no_slot;
   std::array<const u32*, max_inputs> in{};
   u32 varying = 0;
@@ -248,32 +248,32 @@ void Machine::mark_exchanged(const Effect& effect, const Mask& mask) {
   Value& result = values_[effect.out.low];
   bool same = effect.input_count > 0;
   mask.for_each([&](int thread) { same = same && result[thread] == values_[effect.in[0]][thread]; });
-  const Origin own = origin::thread | (same ? 0 : origin::exchanged);
-  result.origin |= own;
-  values_[effect.out.high].origin |= own;
+  const Taint own = taint::thread | (same ? 0 : taint::exchanged);
+  result.taint |= own;
+  values_[effect.out.high].taint |= own;
 }
 
 void Machine::note_sleep(const Effect& effect, const Mask& mask, int instruction) {
   constexpr u32 longest_sleep_ns = 1'000'000;  // PTX ISA, "nanosleep"
   const Value& duration = values_[effect.in[0]];
-  steering |= duration.origin;
+  steering |= duration.taint;
   const auto sleep_ns = static_cast<float>(std::min(duration[mask.first()], longest_sleep_ns));
   trace.events.push_back({Event::Kind::sleep_note, false, instruction, 0, sleep_ns});
 }
 
 void Machine::note_comparison(const Effect& effect, const Mask& mask) {
-  Origin& from = values_[effect.out.low].origin;
-  if (effect.steers && (from & origin::any_axis) != 0) {
+  Taint& from = values_[effect.out.low].taint;
+  if (effect.steers && (from & taint::any_axis) != 0) {
     if (tally != nullptr) {
       tally_comparison(effect, mask);
     } else {
       const int right = (effect.input_count - 1) / 2;
       guides[std::ssize(world.kernel.instructions) + effect.word] = {
-          false, from, values_[effect.in[0]], values_[effect.in[right]], mask, trace.stretch_runs};
+          false, from, values_[effect.in[0]], values_[effect.in[right]], mask, trace.basic_block_runs};
     }
   }
   if ((from & open_loops) == 0) return;
-  from |= origin::comparison(effect.word);
+  from |= taint::comparison(effect.word);
   const int operands = effect.input_count - 1;
   Comparison& noted = comparisons.emplace_back(Comparison{&effect, {}, values_[effect.in[operands]][0], from, mask});
   for (int i = 0; i < operands; ++i) noted.operands[i] = values_[effect.in[i]];
@@ -301,7 +301,7 @@ void Machine::count_threads(const Effect& effect, const Mask& mask) {
     values_[effect.out.high] = Value(1);
     return;
   }
-  values_[effect.out.low] = Value(truth.where(true, mask).count(), truth.origin | origin::exchanged);
+  values_[effect.out.low] = Value(truth.where(true, mask).count(), truth.taint | taint::exchanged);
   values_[effect.out.high] = Value(mask.count());
 }
 

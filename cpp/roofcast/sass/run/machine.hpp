@@ -9,9 +9,9 @@
 #include "roofcast/sass/run/trace.hpp"
 #include "roofcast/sass/run/world.hpp"
 
-// A *machine* executes the effects of instructions for many *lanes* at once. Each *value* carries its *origin*: the
+// A *machine* executes the effects of instructions for many *lanes* at once. Each *value* carries its *taint*: the
 // axes and the data that it depends on. A real run gives a lane to each thread of one block, and leaves a *trace* of
-// *events* and *touches* (accesses), whose lane offsets are shared as *patterns*. A scouting run gives lanes to threads
+// *events* and *accesses*, whose lane offsets are shared as *patterns*. A scouting run gives lanes to threads
 // of many blocks or iterations, executes only what steers, and leaves a *tally*. The *world* is what all runs share.
 namespace roofcast::sass {
 
@@ -22,23 +22,23 @@ struct Comparison {
   const Effect* effect = nullptr;
   std::array<Value, 4> operands;  ///< (a, b), or the low and high words of each
   u32 relation = 0;
-  Origin origin = 0;
+  Taint taint = 0;
   Mask mask;
 
   [[nodiscard]] bool is_real() const { return (relation & as_real) != 0; }
-  /// Whether it varies along an axis, and may have gone into decisions of this origin.
-  [[nodiscard]] bool feeds(Origin decisions, Origin axis) const {
-    return (origin & axis) != 0 && (decisions & origin::comparison(effect->word)) != 0;
+  /// Whether it varies along an axis, and may have gone into decisions of this taint.
+  [[nodiscard]] bool feeds(Taint decisions, Taint axis) const {
+    return (taint & axis) != 0 && (decisions & taint::comparison(effect->word)) != 0;
   }
 };
 
 /// The latest execution of a comparison or a decision that varies along some axis. It shows a scout what to look at.
 struct Guide {
   bool decides = false;  ///< else it compares
-  Origin origin = 0;
+  Taint taint = 0;
   Value left, right;  ///< of a comparison: the low words of its operands
   Mask mask;
-  i64 stretch_run = 0;
+  i64 basic_block_run = 0;
 };
 
 /// Which thread of which block a scout's lane is.
@@ -60,15 +60,16 @@ class Machine {
   void start_scouting(Tally& into, std::span<const Seat> seats, Machine& host, const SlotSet& needed);
   /// `kept` holds the variables that threads outside `mask` still need. Returns the threads that pass the guard.
   const Mask& execute(int index, const Mask& mask, const SlotSet& kept);
-  /// Within a stretch, a register that all its threads wrote has only their origin. This adds that of the other lanes.
-  void end_stretch();
+  /// Within a basic block, a register that all its threads wrote has only their taint. This adds that of the other
+  /// lanes.
+  void end_basic_block();
   Value& operator[](Slot slot) { return values_[slot]; }
   /// Forgets that values depended on a loop, once it has ended.
-  void forget(Origin bits);
+  void forget(Taint bits);
 
-  /// Notes that a value of this origin has picked the threads `chosen` from those of `mask`.
+  /// Notes that a value of this taint has picked the threads `chosen` from those of `mask`.
   /// `exits` are the axes of the loops that it leaves.
-  void note_decision(int instruction, Origin from, const Mask& chosen, const Mask& mask, Origin exits = 0);
+  void note_decision(int instruction, Taint from, const Mask& chosen, const Mask& mask, Taint exits = 0);
   /// Scouts run on values that may be wrong, so only real runs warn or assume.
   void warn(std::string sentence);
   void assume(std::string sentence);
@@ -78,11 +79,11 @@ class Machine {
   LanePool pool;
   Mask all_threads;
   Trace trace;
-  Tally* tally = nullptr;    ///< null in a real run
-  Origin steering = 0;       ///< of the branches, and of the guards of accesses
-  Origin addressing = 0;     ///< of the addresses
-  Origin open_loops = 0;     ///< their axes
-  Origin storing_loops = 0;  ///< those in which the block's memories have changed
+  Tally* tally = nullptr;   ///< null in a real run
+  Taint steering = 0;       ///< of the branches, and of the guards of accesses
+  Taint addressing = 0;     ///< of the addresses
+  Taint open_loops = 0;     ///< their axes
+  Taint storing_loops = 0;  ///< those in which the block's memories have changed
   i64 memory_changes = 0;
   std::map<int, Guide> guides;          ///< by instruction, and after those by comparison
   std::vector<Comparison> comparisons;  ///< of values that vary in an open loop
@@ -109,7 +110,7 @@ class Machine {
   void exchange_alone(const Effect& effect);
   void mark_exchanged(const Effect& effect, const Mask& mask);
   void note_sleep(const Effect& effect, const Mask& mask, int instruction);
-  [[nodiscard]] Origin origin_of(const Effect& effect) const;
+  [[nodiscard]] Taint taint_of(const Effect& effect) const;
   void run(const Effect& effect, const Mask& mask);
   void compute(const Effect& effect, const Mask& mask);
   void note_comparison(const Effect& effect, const Mask& mask);
@@ -127,19 +128,19 @@ class Machine {
   void fill_offsets(const Effect& effect, const Target& target, const Mask& mask);
   Placement place(const Effect& effect, const Target& target, const Mask& mask);
   [[nodiscard]] bool has_one_address(const Effect& effect) const;
-  void touch(const Effect& effect, const Mask& mask);
-  void check_reach(const Touch& touch);
+  void record_access(const Effect& effect, const Mask& mask);
+  void check_reach(const TracedAccess& access);
   void load(const Effect& effect, const Mask& mask);
   void store(const Effect& effect, const Mask& mask);
   void take_tickets(const Effect& effect, const Mask& mask);
 
   // machine_copies.cpp
-  void size_bulk_copy(const Effect& effect, const Mask& mask, Touch& touch);
+  void size_bulk_copy(const Effect& effect, const Mask& mask, TracedAccess& access);
   void read_tile_stride(const Effect& effect, const Mask& mask);
   void follow_barrier(const Effect& effect, const Mask& mask);
 
   std::vector<Value> values_;
-  std::vector<std::pair<Slot, Origin>> waiting_origins_;  ///< of the lanes that are not in the current stretch
+  std::vector<std::pair<Slot, Taint>> waiting_taints_;  ///< of the lanes that are not in the current basic block
   BlockIndex block_{};
   std::span<const Seat> seats_;     ///< of a scouting run
   const Machine* host_ = nullptr;   ///< whose memories it reads, if it started there
@@ -155,7 +156,7 @@ class Machine {
   i64 bulk_copies_ = 0;
   std::map<u32, i64> last_copy_on_barrier_;
   u32 expected_bytes_ = 0;
-  std::vector<std::size_t> unsized_copies_;  ///< the touches that share expected_bytes_
+  std::vector<std::size_t> unsized_copies_;  ///< the accesses that share expected_bytes_
 };
 
 }  // namespace roofcast::sass

@@ -21,22 +21,22 @@ void Machine::read_tile_stride(const Effect& effect, const Mask& mask) {
   values_[effect.out.high] = Value(static_cast<u32>(stride_bytes >> 32));
 }
 
-void Machine::size_bulk_copy(const Effect& effect, const Mask& mask, Touch& touch) {
+void Machine::size_bulk_copy(const Effect& effect, const Mask& mask, TracedAccess& access) {
   const MemoryForm& form = world.kernel.forms[effect.form];
-  const TensorMap* map = touch.buffer < 0 ? nullptr : &world.memory.buffers()[touch.buffer].tensor_map;
+  const TensorMap* map = access.buffer < 0 ? nullptr : &world.memory.buffers()[access.buffer].tensor_map;
   if (form.window != Window::tile) {
-    touch.width_bytes = std::max(static_cast<int>(values_[effect.in[address_inputs + 1]][mask.first()]), 1);
+    access.width_bytes = std::max(static_cast<int>(values_[effect.in[address_inputs + 1]][mask.first()]), 1);
   } else if (map != nullptr && !map->box.empty()) {
-    touch.width_bytes = static_cast<int>(map->box[0]) * map->element_bytes;
+    access.width_bytes = static_cast<int>(map->box[0]) * map->element_bytes;
   } else {
     world.assumptions.insert(
         "A tensor map is not among the arguments, so its tiles are taken to be contiguous and to share evenly the "
         "bytes that their barrier expects; pass it as in f16[4096x4096]:box(64x64).");
     if (form.access.direction != Direction::load) unsized_copies_.clear();
-    unsized_copies_.push_back(trace.touches.size() - 1);
+    unsized_copies_.push_back(trace.accesses.size() - 1);
     const u32 bytes = expected_bytes_ > 0 ? std::min<u32>(expected_bytes_, max_tile_bytes) : unknown_tile_bytes;
     for (const std::size_t index : unsized_copies_) {
-      trace.touches[index].width_bytes =
+      trace.accesses[index].width_bytes =
           static_cast<int>(round_up(ceil_div(bytes, std::ssize(unsized_copies_)), sector_bytes));
     }
   }

@@ -123,47 +123,49 @@ Placement Machine::place(const Effect& effect, const Target& target, const Mask&
   return placement;
 }
 
-void Machine::touch(const Effect& effect, const Mask& mask) {
+void Machine::record_access(const Effect& effect, const Mask& mask) {
   const MemoryForm& form = world.kernel.forms[effect.form];
-  Touch& touch = trace.touches.emplace_back(Touch{effect.form, Space::global, -1, form.access.width_bytes});
+  TracedAccess& access =
+      trace.accesses.emplace_back(TracedAccess{effect.form, Space::global, -1, form.access.width_bytes});
   if (!mask.any()) return;
   const Value& taking_part = values_[effect.in[address_inputs]];
-  steering |= taking_part.origin;
+  steering |= taking_part.taint;
   Mask active = taking_part.where(true, mask);
   if (!active.any()) return;
   if (form.access.bulk) for_each_bit(active.warps, [&](int warp) { active.lanes[warp] &= 0 - active.lanes[warp]; });
   const Target target = target_of(effect, active);
-  for (int i = 0; i < address_inputs; ++i) touch.origin |= values_[effect.in[i]].origin;
-  addressing |= touch.origin;
-  touch.space = target.space;
-  touch.buffer = target.buffer;
-  touch.first = place(effect, target, active);
-  touch.threads = static_cast<float>(world.patterns[touch.first.pattern].threads);
+  for (int i = 0; i < address_inputs; ++i) access.taint |= values_[effect.in[i]].taint;
+  addressing |= access.taint;
+  access.space = target.space;
+  access.buffer = target.buffer;
+  access.first = place(effect, target, active);
+  access.threads = static_cast<float>(world.patterns[access.first.pattern].threads);
   if (target.space == Space::texture)
-    touch.width_bytes = std::max(world.memory.buffers()[target.buffer].buffer.texel_bytes, 4);
+    access.width_bytes = std::max(world.memory.buffers()[target.buffer].buffer.texel_bytes, 4);
   if (target.space == Space::global && form.window == Window::generic) {
-    check_reach(touch);
+    check_reach(access);
     // A block that changes between buffers that it was handed, as in a ping-pong, is not reading a table.
     int& first = first_buffers_[effect.form];
-    if (first < 0) first = touch.buffer;
-    if (first == touch.buffer || (touch.origin & origin::any_source) != 0) world.memory.join_table(touch);
+    if (first < 0) first = access.buffer;
+    if (first == access.buffer || (access.taint & taint::any_source) != 0) world.memory.join_table(access);
   }
   if (form.access.bulk) {
-    size_bulk_copy(effect, active, touch);
-  } else if (touch.cached() && trace.executions.size() < max_kept_executions) {
-    trace.executions.push_back({effect.form, touch.buffer, touch.first, trace.stretch_runs});
+    size_bulk_copy(effect, active, access);
+  } else if (access.cached() && trace.executions.size() < max_kept_executions) {
+    trace.executions.push_back({effect.form, access.buffer, access.first, trace.basic_block_runs});
   }
   world.effort += 200;
 }
 
 /// Only addresses that follow from the launch alone count: assumed data may lead anywhere.
-void Machine::check_reach(const Touch& touch) {
-  if (touch.buffer >= std::ssize(world.launch.buffers) ||
-      ((touch.origin | steering) & (origin::any_source | origin::stale)) != 0)
+void Machine::check_reach(const TracedAccess& access) {
+  if (access.buffer >= std::ssize(world.launch.buffers) ||
+      ((access.taint | steering) & (taint::any_source | taint::stale)) != 0)
     return;
-  const Buffer& buffer = world.launch.buffers[touch.buffer].buffer;
-  if (buffer.bytes == 0 || touch.first.base_bytes + world.patterns[touch.first.pattern].highest < buffer.bytes) return;
-  if (!world.overrun_buffers.insert(touch.buffer).second) return;
+  const Buffer& buffer = world.launch.buffers[access.buffer].buffer;
+  if (buffer.bytes == 0 || access.first.base_bytes + world.patterns[access.first.pattern].highest < buffer.bytes)
+    return;
+  if (!world.overrun_buffers.insert(access.buffer).second) return;
   warn(
       formatted("The kernel goes past the end of '{}', which has {}, so the time may be far too low; check the grid "
                 "and the buffer's size, which counts scalars.",
@@ -174,21 +176,21 @@ void Machine::load(const Effect& effect, const Mask& mask) {
   const MemoryForm& form = world.kernel.forms[effect.form];
   const Target target = target_of(effect, mask);
   const int bytes = std::min(form.access.width_bytes, 4);
-  Origin from = origin_of(effect);
+  Taint from = taint_of(effect);
   if (target.buffer >= 0) {
     const bool unstated = world.memory.buffers()[target.buffer].contents.kind == Contents::Kind::unstated;
     if (form.access.bypasses_l1 && !form.access.asynchronous && unstated && (from & open_loops) != 0) {
-      from |= origin::published;
-      world.published_sources |= world.memory.buffer_origin(target.buffer);
+      from |= taint::published;
+      world.published_sources |= world.memory.buffer_taint(target.buffer);
     }
-    from |= world.memory.buffer_origin(target.buffer);
+    from |= world.memory.buffer_taint(target.buffer);
   }
   if (target.space == Space::shared || target.space == Space::local) from |= storing_loops;
-  if (target.space == Space::shared) from |= origin::exchanged;
+  if (target.space == Space::shared) from |= taint::exchanged;
   const Machine& owner = host_ == nullptr ? *this : *host_;
   const bool in_block = target.space == Space::shared || target.space == Space::local;
-  if (in_block && host_ != nullptr && host_->storing_loops != 0) from |= origin::stale | origin::varies(0);
-  if (tally != nullptr && tally->loads_are_unknown && (from & origin::any_block) != 0) from |= origin::stale;
+  if (in_block && host_ != nullptr && host_->storing_loops != 0) from |= taint::stale | taint::varies(0);
+  if (tally != nullptr && tally->loads_are_unknown && (from & taint::any_block) != 0) from |= taint::stale;
   std::optional<Contents> retyped;
   if (target.buffer >= 0 && !world.memory.buffers()[target.buffer].contents.typed)
     retyped.emplace(world.memory.buffers()[target.buffer].contents).element = form.used_as;
@@ -202,12 +204,12 @@ void Machine::load(const Effect& effect, const Mask& mask) {
       word = read_bytes(world.memory.bank(form.bank), offset_bytes, bytes);
     } else {
       // What was stored by a real run varies along its axes, which mean something else to a scout that starts there.
-      Origin of_host = 0;
-      Origin& into = host_ == nullptr ? from : of_host;
+      Taint of_host = 0;
+      Taint& into = host_ == nullptr ? from : of_host;
       word = target.space == Space::shared
                  ? owner.shared_.read(0, offset_bytes, bytes, into)
                  : owner.local_.read(host_ == nullptr ? thread : seats_[thread].thread, offset_bytes, bytes, into);
-      from |= of_host & (origin::any_source | origin::thread);
+      from |= of_host & (taint::any_source | taint::thread);
     }
     return extended(word, bytes, form.sign_extends);
   };
@@ -222,8 +224,8 @@ void Machine::load(const Effect& effect, const Mask& mask) {
     world.effort += word_effort * mask.count();
     result.simplify(mask);
   }
-  if (target.space == Space::constant && result.uniform()) from |= world.memory.constant_origin(form.bank, result[0]);
-  result.origin = origin::curved(from);
+  if (target.space == Space::constant && result.uniform()) from |= world.memory.constant_taint(form.bank, result[0]);
+  result.taint = taint::non_affine(from);
   values_[effect.out.low] = std::move(result);
 }
 
@@ -234,8 +236,8 @@ void Machine::store(const Effect& effect, const Mask& mask) {
   BlockMemory& memory = target.space == Space::shared ? shared_ : local_;
   const int bytes = std::min(form.access.width_bytes, 4);
   const bool atomic = effect.action == Action::shared_atomic;
-  // Loops end while words stay, so a word's origin leaves them out and `storing_loops` stands in.
-  Origin from = origin::curved(origin_of(effect) & (origin::any_block | origin::any_source | origin::thread));
+  // Loops end while words stay, so a word's taint leaves them out and `storing_loops` stands in.
+  Taint from = taint::non_affine(taint_of(effect) & (taint::any_block | taint::any_source | taint::thread));
   const Value& stored = values_[effect.in[address_inputs]];
   Value old = atomic ? Value(pool) : Value();
   u32* old_words = atomic ? old.writable(pool) : nullptr;
@@ -257,13 +259,13 @@ void Machine::store(const Effect& effect, const Mask& mask) {
     ++memory_changes;
     storing_loops = open_loops;
   }
-  old.origin = origin::curved(from | open_loops) | origin::thread | origin::exchanged;
+  old.taint = taint::non_affine(from | open_loops) | taint::thread | taint::exchanged;
   if (atomic) values_[effect.out.low] = std::move(old);
 }
 
 void Machine::take_tickets(const Effect& effect, const Mask& mask) {
   const Value &amount = values_[effect.in[address_inputs]], &total = values_[effect.in[address_inputs + 1]];
-  const Origin from = origin::curved(origin_of(effect) | origin::any_block) | origin::thread | origin::exchanged;
+  const Taint from = taint::non_affine(taint_of(effect) | taint::any_block) | taint::thread | taint::exchanged;
   Value old(pool, from);
   u32* words = old.writable(pool);
   fill_offsets(effect, target_of(effect, mask), mask);
@@ -273,16 +275,16 @@ void Machine::take_tickets(const Effect& effect, const Mask& mask) {
   });
   world.effort += 8 * word_effort * mask.count();
   // Blocks take turns at a counter along the axes on which it stays the same. One that data picks starts at zero.
-  const Origin place = values_[effect.in[0]].origin | values_[effect.in[2]].origin;
-  trace.counter_axes = place & origin::any_block;
+  const Taint place = values_[effect.in[0]].taint | values_[effect.in[2]].taint;
+  trace.counter_axes = place & taint::any_block;
   const std::array sides{world.launch.grid.x, world.launch.grid.y, world.launch.grid.z};
   u32 turn = 0, turns = 1;
-  for (int axis = 0; axis < origin::grid_axes; ++axis) {
-    if ((place & origin::varies(axis)) != 0) continue;
+  for (int axis = 0; axis < taint::grid_axes; ++axis) {
+    if ((place & taint::varies(axis)) != 0) continue;
     turn += static_cast<u32>(block_[axis]) * turns;
     turns *= static_cast<u32>(sides[axis]);
   }
-  const u32 round = taken.size() == 1 && (place & origin::any_source) == 0 ? taken.begin()->second : 0;
+  const u32 round = taken.size() == 1 && (place & taint::any_source) == 0 ? taken.begin()->second : 0;
   const u32 before = total[mask.first()];
   mask.for_each([&](int thread) { words[thread] += before + turn * round; });
   old.simplify(mask);

@@ -24,13 +24,13 @@ i64 aligned_stride(double bytes, std::span<const Move> moves, int width_bytes) {
 
 /// The region that the sightings were drawn from: a little more than they span, the more so the fewer the draws.
 Extent region_around(std::span<const Sighting> sightings, const World& world, bool threads_differ, bool random) {
-  const Touch& first = *sightings[0].touch;
+  const TracedAccess& first = *sightings[0].access;
   Extent all = extent_of(first, world.patterns);
   double draws = 0;
   for (const Sighting& sighting : sightings) {
-    const Extent own = extent_of(*sighting.touch, world.patterns);
+    const Extent own = extent_of(*sighting.access, world.patterns);
     all = {std::min(all.begin, own.begin), std::max(all.end, own.end)};
-    draws += threads_differ ? sighting.touch->threads : 1;
+    draws += threads_differ ? sighting.access->threads : 1;
   }
   if (!random) return all;
   const i64 margin = static_cast<i64>(static_cast<double>(all.bytes()) / std::max(draws - 1, 1.0)) & -i64{sector_bytes};
@@ -42,31 +42,31 @@ Extent region_around(std::span<const Sighting> sightings, const World& world, bo
 
 }  // namespace
 
-Extent extent_of(const Touch& touch, const Patterns& patterns) {
-  if (touch.scatter.bytes() > 0) return touch.scatter;
-  const Patterns::Entry& pattern = patterns[touch.first.pattern];
-  return {touch.first.base_bytes + pattern.lowest, touch.first.base_bytes + pattern.highest + touch.width_bytes};
+Extent extent_of(const TracedAccess& access, const Patterns& patterns) {
+  if (access.scatter.bytes() > 0) return access.scatter;
+  const Patterns::Entry& pattern = patterns[access.first.pattern];
+  return {access.first.base_bytes + pattern.lowest, access.first.base_bytes + pattern.highest + access.width_bytes};
 }
 
 Motion fit_motion(std::span<const Sighting> sightings, const World& world, int axis) {
   std::array<Move, max_sightings> found{};
   std::size_t count = 0;
   i64 disorder = 0, extent = 0;
-  Origin from = 0;
+  Taint from = 0;
   const std::size_t chosen = std::min(sightings.size(), max_sightings);
   for (std::size_t i = 1; i < chosen; ++i) {
     const Sighting& sighting = sightings[i * (sightings.size() - 1) / (chosen - 1)];
-    const auto shift = world.patterns.shift(sightings[0].touch->first, sighting.touch->first);
-    from |= sighting.touch->origin;
+    const auto shift = world.patterns.shift(sightings[0].access->first, sighting.access->first);
+    from |= sighting.access->taint;
     if (!shift) continue;
     found[count++] = {sighting.position - sightings[0].position, shift->bytes};
     disorder = std::max(disorder, shift->disorder);
-    extent = std::max(extent, extent_of(*sighting.touch, world.patterns).bytes());
+    extent = std::max(extent, extent_of(*sighting.access, world.patterns).bytes());
   }
   const std::span<const Move> moves(found.data(), count);
-  const bool on_data = (from & origin::any_source) != 0 && (from & origin::curves(axis)) != 0;
+  const bool on_data = (from & taint::any_source) != 0 && (from & taint::non_affine_along(axis)) != 0;
   const bool random = on_data && (from & world.memory.random_sources()) != 0;
-  if (moves.empty() && !(random && sightings[0].touch->cached())) return {};
+  if (moves.empty() && !(random && sightings[0].access->cached())) return {};
 
   const double trend =
       moves.empty() ? 0 : static_cast<double>(moves.back().bytes) / static_cast<double>(moves.back().distance);
@@ -79,7 +79,7 @@ Motion fit_motion(std::span<const Sighting> sightings, const World& world, int a
   const double wobble = above - below;
   const bool fits = disorder == 0 && wobble < 0.5 && trend == std::floor(trend);
   if (fits && (!random || moves.size() > 1 || (trend == 0 && !moves.empty()))) return {static_cast<i64>(trend)};
-  const Touch& first = *sightings[0].touch;
+  const TracedAccess& first = *sightings[0].access;
   if (!first.cached()) return {0, false};
 
   const bool threads_differ = 4 * disorder > extent;

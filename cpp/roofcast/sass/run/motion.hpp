@@ -10,7 +10,7 @@ namespace roofcast::sass {
 /// An access that has active threads, at one position along a loop or a dimension of the grid.
 struct Sighting {
   i64 position = 0;
-  const Touch* touch = nullptr;
+  const TracedAccess* access = nullptr;
 };
 
 /// How an access moves along an axis.
@@ -26,6 +26,6 @@ struct Motion {
 Motion fit_motion(std::span<const Sighting> sightings, const World& world, int axis);
 
 /// What one execution covers, or may cover if it is scattered.
-Extent extent_of(const Touch& touch, const Patterns& patterns);
+Extent extent_of(const TracedAccess& access, const Patterns& patterns);
 
 }  // namespace roofcast::sass

@@ -29,21 +29,20 @@ void Tally::clear() {
   turned_ = false;
 }
 
-void Tally::note_decision(int id, Origin from, const Mask& mask, const Mask& holds) {
-  branching_loops_ |= from & origin::curved(origin::any_loop);
-  if ((from & origin::any_block) == 0) return;
-  if ((from & joint_comparisons_) != 0 || origin::curves_along(from, origin::any_loop)) {
-    turning_loops_ |= from & origin::any_loop;
+void Tally::note_decision(int id, Taint from, const Mask& mask, const Mask& holds) {
+  branching_loops_ |= from & taint::non_affine(taint::any_loop);
+  if ((from & taint::any_block) == 0) return;
+  if ((from & joint_comparisons_) != 0 || taint::is_non_affine_along(from, taint::any_loop)) {
+    turning_loops_ |= from & taint::any_loop;
     turned_ |= turning_loops_ != 0;
   }
-  note_comparison(id, from & ~origin::any_comparison, mask, holds, {}, false);
+  note_comparison(id, from & ~taint::any_comparison, mask, holds, {}, false);
 }
 
-void Tally::note_comparison(int id, Origin from, const Mask& mask, const Mask& holds, const Mask& below,
-                            bool equality) {
-  if ((from & origin::any_loop) != 0) joint_comparisons_ |= from & origin::any_comparison;
+void Tally::note_comparison(int id, Taint from, const Mask& mask, const Mask& holds, const Mask& below, bool equality) {
+  if ((from & taint::any_loop) != 0) joint_comparisons_ |= from & taint::any_comparison;
   Entry& entry = entries_[id];
-  entry.origin |= from;
+  entry.taint |= from;
   if (forced.id < 0) met[id].add(from, mask, holds);
   entry.equality |= equality;
   const Mask fails = mask.without(holds);
@@ -85,9 +84,9 @@ void Tally::add_skipped(const Mask& mask, const std::vector<i64>& iterations, co
   close();
 }
 
-bool Tally::is_unsure(Origin from, const Blind& blind) {
-  return (from & origin::stale) != 0 || blind.exchanges ||
-         (blind.other_threads && (from & origin::thread) != 0 && origin::curves_along(from, origin::any_block));
+bool Tally::is_unsure(Taint from, const Blind& blind) {
+  return (from & taint::stale) != 0 || blind.exchanges ||
+         (blind.other_threads && (from & taint::thread) != 0 && taint::is_non_affine_along(from, taint::any_block));
 }
 
 bool Tally::read(const Blind& blind, std::span<sampling::Reading> readings) {
@@ -101,10 +100,10 @@ bool Tally::read(const Blind& blind, std::span<sampling::Reading> readings) {
   bool may_miss = doubted_.any();
   estimated |= may_miss;
   for (const auto& [id, entry] : entries_) {
-    const bool random = (entry.origin & blind.random_sources) != 0;
-    const bool curved = origin::curves_along(entry.origin, origin::any_block);
-    const bool by_thread = blind.other_threads && (entry.origin & origin::thread) != 0;
-    const bool unsure = is_unsure(entry.origin, blind);
+    const bool random = (entry.taint & blind.random_sources) != 0;
+    const bool non_affine = taint::is_non_affine_along(entry.taint, taint::any_block);
+    const bool by_thread = blind.other_threads && (entry.taint & taint::thread) != 0;
+    const bool unsure = is_unsure(entry.taint, blind);
     std::fill(points.begin(), points.end(), 0);
     for (std::size_t i = 0; i < entry.lanes.size(); ++i) mark_points(entry.lanes[i], width_, 1U << i, points);
     for (std::size_t point = 0; point < points.size(); ++point) {
@@ -119,9 +118,9 @@ bool Tally::read(const Blind& blind, std::span<sampling::Reading> readings) {
       if (divided && by_thread) dividing.insert(id);
       const u64 hash = mixed(id, points[point]);
       reading.key += hash;
-      reading.sides += curved ? 0 : hash;
+      reading.sides += non_affine ? 0 : hash;
       // Corners cannot tell where among threads or iterations the conditions that divide them meet.
-      reading.linear &= !curved && !(divided && (thorough || (turned_ && (entry.origin & origin::any_loop) != 0)));
+      reading.linear &= !non_affine && !(divided && (thorough || (turned_ && (entry.taint & taint::any_loop) != 0)));
     }
   }
   return may_miss;

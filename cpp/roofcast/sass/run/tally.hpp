@@ -7,18 +7,18 @@
 
 #include "roofcast/sampling/space.hpp"
 #include "roofcast/sass/run/mask.hpp"
-#include "roofcast/sass/run/origin.hpp"
+#include "roofcast/sass/run/taint.hpp"
 
 namespace roofcast::sass {
 
 /// How a comparison or a decision came out.
 struct Branching {
-  Origin origin = 0;
+  Taint taint = 0;
   std::array<i64, 2> threads{};  ///< for which it failed, and held
 
-  void add(Origin from, const Mask& mask, const Mask& holds) {
+  void add(Taint from, const Mask& mask, const Mask& holds) {
     const int holding = holds.count();
-    origin |= from;
+    taint |= from;
     threads = {threads[0] + mask.count() - holding, threads[1] + holding};
   }
 
@@ -37,7 +37,7 @@ class Tally {
 
   /// What a reading cannot vouch for.
   struct Blind {
-    Origin random_sources = 0;
+    Taint random_sources = 0;
     bool other_threads = false;  ///< only some of a block's threads have a lane
     bool exchanges = false;      ///< values that steer come from other threads, which a lane alone cannot give
   };
@@ -46,9 +46,9 @@ class Tally {
   void clear();
 
   /// A decision held for the lanes of `holds`, of those in `mask`.
-  void note_decision(int id, Origin from, const Mask& mask, const Mask& holds);
+  void note_decision(int id, Taint from, const Mask& mask, const Mask& holds);
   /// Likewise. `below` are those whose left operand is the lesser, where the outcome does not show a lane's side.
-  void note_comparison(int id, Origin from, const Mask& mask, const Mask& holds, const Mask& below, bool equality);
+  void note_comparison(int id, Taint from, const Mask& mask, const Mask& holds, const Mask& below, bool equality);
   /// By warp: the lanes of one point that are threads of one warp.
   using Work = std::array<float, max_block_threads>;
   /// Each point has a lane for each of these threads, which rise.
@@ -60,23 +60,23 @@ class Tally {
   void doubt(const Mask& mask) { doubted_.add(mask); }
 
   /// Whether a condition may come out otherwise than the lanes show.
-  static bool is_unsure(Origin from, const Blind& blind);
+  static bool is_unsure(Taint from, const Blind& blind);
   /// One reading for each point. Tells whether any of them may have missed a branch.
   bool read(const Blind& blind, std::span<sampling::Reading> readings);
 
-  void open_loop(Origin axis) {
-    branching_loops_ &= ~origin::curved(axis);
+  void open_loop(Taint axis) {
+    branching_loops_ &= ~taint::non_affine(axis);
     turning_loops_ &= ~axis;
   }
   /// Whether some decision within a loop differs between its iterations.
-  [[nodiscard]] bool branches_within(Origin axis) const { return (branching_loops_ & axis) != 0; }
-  [[nodiscard]] bool curves_within(Origin axis) const { return origin::curves_along(branching_loops_, axis); }
+  [[nodiscard]] bool branches_within(Taint axis) const { return (branching_loops_ & axis) != 0; }
+  [[nodiscard]] bool non_affine_within(Taint axis) const { return taint::is_non_affine_along(branching_loops_, axis); }
   /// Whether the iterations in which it does so differ between points.
-  [[nodiscard]] bool turns_within(Origin axis) const { return (turning_loops_ & axis) != 0; }
+  [[nodiscard]] bool turns_within(Taint axis) const { return (turning_loops_ & axis) != 0; }
 
   Work work{};
   std::map<int, Branching> met;  ///< the comparisons and decisions of all runs so far that were not forced
-  Origin trips = 0;              ///< of the exits of their loops
+  Taint trips = 0;               ///< of the exits of their loops
   std::set<int> loop_ends;       ///< the comparisons that end a loop in which they vary
   std::set<int> dividing;        ///< those that came out both ways among the few threads of one point
   bool estimated = false;        ///< some lane was doubted
@@ -87,15 +87,15 @@ class Tally {
 
  private:
   struct Entry {
-    Origin origin = 0;
+    Taint taint = 0;
     bool equality = false;
     std::array<Mask, 4> lanes{};  ///< by outcome, plus 2 if below
   };
 
-  Origin branching_loops_ = 0;
-  Origin turning_loops_ = 0;
-  bool turned_ = false;           ///< in any loop of this run
-  Origin joint_comparisons_ = 0;  ///< those that vary both between points and in a loop
+  Taint branching_loops_ = 0;
+  Taint turning_loops_ = 0;
+  bool turned_ = false;          ///< in any loop of this run
+  Taint joint_comparisons_ = 0;  ///< those that vary both between points and in a loop
   std::map<int, Entry> entries_;
   Mask doubted_;
   int width_ = 1;                                           ///< the lanes of a point

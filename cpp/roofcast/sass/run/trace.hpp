@@ -3,17 +3,17 @@
 #include <vector>
 
 #include "roofcast/sass/decode/decoded_kernel.hpp"
-#include "roofcast/sass/run/origin.hpp"
 #include "roofcast/sass/run/patterns.hpp"
+#include "roofcast/sass/run/taint.hpp"
 
 namespace roofcast::sass {
 
-/// A stretch is followed by the notes on its instructions, in their order.
+/// A basic block is followed by the notes on its instructions, in their order.
 struct Event {
-  enum class Kind : std::uint8_t { stretch, guard_note, wait_note, values_note, sleep_note, loop_start, loop_end };
-  Kind kind = Kind::stretch;
-  bool taken = false;  ///< the stretch ends in a jump
-  i32 index = 0;       ///< of the stretch, or of the instruction that a note is on
+  enum class Kind : std::uint8_t { basic_block, guard_note, wait_note, values_note, sleep_note, loop_start, loop_end };
+  Kind kind = Kind::basic_block;
+  bool taken = false;  ///< the basic block ends in a jump
+  i32 index = 0;       ///< of the basic block, or of the instruction that a note is on
   u32 warps = 0;
   /// Active lanes per warp. For a wait, the bulk copies that may stay outstanding; for a match, the values per warp;
   /// for a sleep, nanoseconds.
@@ -32,12 +32,12 @@ struct Extent {
 };
 
 /// The executions of one memory instruction that a place in the trace stands for.
-struct Touch {
+struct TracedAccess {
   i32 form = 0;
   Space space = Space::global;
   int buffer = -1;
   int width_bytes = 0;
-  Origin origin = 0;  ///< of the address
+  Taint taint = 0;  ///< of the address
   Placement first{};
   float threads = 0;  ///< mean
   double times = 1;
@@ -55,14 +55,14 @@ struct Execution {
   i32 form = 0;
   int buffer = -1;
   Placement placement{};
-  i64 stretch_run = 0;  ///< equal for those in one run of a stretch
+  i64 basic_block_run = 0;  ///< equal for those in one run of a basic block
 };
 
 /// How far the size of a part of a trace can be trusted.
 struct Doubt {
   double variance = 0;                     ///< where iterations were sampled
   double guessed_size = 0;                 ///< of the loops whose trips follow from values that nobody stated
-  Origin guesses = 0;                      ///< the sources of those values
+  Taint guesses = 0;                       ///< the sources of those values
   const Instruction* unreached = nullptr;  ///< a branch that may lead to much work, in iterations that were not seen
   bool unread_data = false;                ///< trip counts follow a real array, of which only a part could be looked at
 
@@ -76,26 +76,26 @@ struct Doubt {
   }
 };
 
-/// What a block did. Every memory instruction of every stretch has its touches, in order.
+/// What a block did. Every memory instruction of every basic block has its accesses, in order.
 struct Trace {
   std::vector<Event> events;
-  std::vector<Touch> touches;
+  std::vector<TracedAccess> accesses;
   std::vector<Execution> executions;  ///< the first ones, which summaries of loops leave as they are
-  i64 stretch_runs = 0;
-  Origin counter_axes = 0;  ///< along which the counter moves from which the block last drew a ticket
+  i64 basic_block_runs = 0;
+  Taint counter_axes = 0;  ///< along which the counter moves from which the block last drew a ticket
   Doubt doubt;
 
   struct Position {
     std::size_t event = 0;
-    std::size_t touch = 0;
+    std::size_t access = 0;
   };
-  [[nodiscard]] Position end() const { return {events.size(), touches.size()}; }
+  [[nodiscard]] Position end() const { return {events.size(), accesses.size()}; }
 
   /// A measure of the work between two positions: warp instructions, plus the sectors that global accesses fill,
   /// plus the nanoseconds slept.
   [[nodiscard]] double size(const DecodedKernel& kernel, Position from, Position to) const;
   /// Of all the warps.
-  [[nodiscard]] double accesses(const Patterns& patterns, Position from, Position to) const;
+  [[nodiscard]] double access_count(const Patterns& patterns, Position from, Position to) const;
   /// What a sample is judged by: the size, in which the few accesses would be lost, plus their requests.
   [[nodiscard]] double measure(const DecodedKernel& kernel, const Patterns& patterns, Position from, Position to) const;
   /// Equal for two parts whose warps took the same paths.

@@ -41,7 +41,7 @@ LaneArray* LanePool::take() {
 
 u32* Value::writable(LanePool& pool) {
   if (uniform() || array_->holders > 1) {
-    Value copy(pool, origin);
+    Value copy(pool, taint);
     if (uniform()) {
       std::fill(copy.array_->words.begin(), copy.array_->words.end(), word_);
     } else {
@@ -62,7 +62,7 @@ void Value::simplify(const Mask& mask) {
     if ((lanes_unlike(lanes + warp * warp_size, word) & mask.lanes[warp]) != 0) return;
     rest ^= 1U << warp;
   }
-  *this = Value(word, origin);
+  *this = Value(word, taint);
 }
 
 void Value::blend(const Value& other, const Mask& mask, LanePool& pool) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "roofcast/sass/run/mask.hpp"
-#include "roofcast/sass/run/origin.hpp"
+#include "roofcast/sass/run/taint.hpp"
 
 namespace roofcast::sass {
 
@@ -39,16 +39,16 @@ class LanePool {
 class Value {
  public:
   Value() = default;
-  explicit Value(u32 word, Origin from = 0) : origin(from), word_(word) {}
+  explicit Value(u32 word, Taint from = 0) : taint(from), word_(word) {}
   /// The words are left as they happen to be.
-  explicit Value(LanePool& pool, Origin from = 0) : origin(from), array_(pool.take()) {}
-  Value(const Value& other) : origin(other.origin), array_(other.array_), word_(other.word_) {
+  explicit Value(LanePool& pool, Taint from = 0) : taint(from), array_(pool.take()) {}
+  Value(const Value& other) : taint(other.taint), array_(other.array_), word_(other.word_) {
     if (array_ != nullptr) ++array_->holders;
   }
   Value(Value&& other) noexcept
-      : origin(other.origin), array_(std::exchange(other.array_, nullptr)), word_(other.word_) {}
+      : taint(other.taint), array_(std::exchange(other.array_, nullptr)), word_(other.word_) {}
   Value& operator=(Value other) noexcept {
-    origin = other.origin;
+    taint = other.taint;
     word_ = other.word_;
     std::swap(array_, other.array_);
     return *this;
@@ -72,7 +72,7 @@ class Value {
   /// The threads of `mask` for which this predicate is `wanted`.
   [[nodiscard]] Mask where(bool wanted, const Mask& mask) const;
 
-  Origin origin = 0;
+  Taint taint = 0;
 
  private:
   LaneArray* array_ = nullptr;

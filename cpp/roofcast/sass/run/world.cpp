@@ -26,7 +26,7 @@ World::World(const DecodedKernel& decoded, const BoundLaunch& bound, bool every_
       memory(decoded, bound),
       patterns(threads),
       reserve(reserve_for(bound)),
-      branchings(decoded.stretches.size()) {}
+      branchings(decoded.basic_blocks.size()) {}
 
 World::~World() = default;
 

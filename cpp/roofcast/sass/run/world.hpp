@@ -31,8 +31,8 @@ struct World {
   Patterns patterns;
   Effort effort = 0;
   Effort reserve;  ///< what is left for looking harder where the usual effort leaves a doubt; not part of `effort`
-  std::vector<Branching> branchings;       ///< by stretch
-  Origin published_sources = 0;            ///< the buffers through which blocks tell each other their progress
+  std::vector<Branching> branchings;       ///< by basic block
+  Taint published_sources = 0;             ///< the buffers through which blocks tell each other their progress
   std::set<const CodeLoop*> proven_loops;  ///< that once ran in full, and ended as their counter had foretold
   std::set<std::string> assumptions;
   std::set<std::string> warnings;
