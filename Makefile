@@ -33,8 +33,8 @@ test-extras: package $(VENV)/has-test $(VENV)/has-extras $(TORCH_PYTHON) ## Slow
 	$(RUN) scripts/check-install.sh git
 
 validate: package $(VENV)/has-test ## Compare predictions with the measurements kept in the project
-	$(RUN) python -m validation
-	$(RUN) python -m validation published
+	$(RUN) python -m tests.validation
+	$(RUN) python -m tests.validation published
 
 notebooks: package $(VENV)/has-test ## Run the notebooks in place, and redraw the README's picture
 	for cap in 32 48 64; do \

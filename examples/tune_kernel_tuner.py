@@ -13,7 +13,7 @@ from kernel_tuner import tune_kernel
 
 import roofcast as rc
 
-REFERENCE = Path(__file__).parents[1] / "models/reference"
+REFERENCE = Path(__file__).parents[1] / "tests/validation/development/reference"
 SIDE = 8192
 
 matrix = np.zeros((SIDE, SIDE), np.float32)

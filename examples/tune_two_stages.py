@@ -8,7 +8,9 @@ SIDE = 8192
 
 best = rc.tuners.two_stages(
     rc.example("transpose.toml"),
-    rc.load(Path(__file__).parents[1] / "models/reference/kernels/transpose.cu", "transpose_tiled"),
+    rc.load(
+        Path(__file__).parents[1] / "tests/validation/development/reference/kernels/transpose.cu", "transpose_tiled"
+    ),
     "h100-sxm",
     rc.product(ROWS=[1, 2, 4, 8, 16, 32], PAD=range(9)),
     k=1,

@@ -6,9 +6,9 @@ from typing import Any
 from support import SERIES, duration, errors_by_group, panels, say, table
 
 import roofcast as rc
-from validation import curves, libraries
-from validation.outcomes import grouped
-from validation.published import SOURCES, error_of
+from tests.validation import curves, libraries
+from tests.validation.outcomes import grouped
+from tests.validation.published import SOURCES, error_of
 
 Row = dict[str, Any]
 COUNTED = ("bytes", "flops", "sm_clock_mhz")  # parameters that say how a row was measured, not what ran
@@ -55,7 +55,7 @@ def show_summary(rows: list[Row]) -> None:
 
 
 def show_library_rows(card: str) -> None:
-    rows = [row for row in libraries.measured_rows("published") if libraries.card_of(row) == card]
+    rows = [row for row in libraries.published_rows() if libraries.card_of(row) == card]
     groups = grouped(rows, lambda row: f"{row['source']}, {row['dtype']}") | {"all": rows}
     errors = {name: list(libraries.errors_of(part)) for name, part in groups.items()}
     (ax,) = panels(1, 2.6)

@@ -6,7 +6,7 @@ import os
 from support import FOLDER, SERIES, duration, panels, table
 
 import roofcast as rc
-from validation.batch import Row
+from tests.validation.batch import Row
 
 KEPT = FOLDER / "pytorch/results.json"
 LONGEST = 4

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from support import FOLDER, GREY, SERIES, panels, say, table
 
-from validation.batch import Row
-from validation.spaces import Space, published_spaces
+from tests.validation.batch import Row
+from tests.validation.spaces import Space, published_spaces
 
 KEPT = FOLDER / "tuning-results.json"
 GOALS = {"To 95%": 0.95, "To the optimum": 1}

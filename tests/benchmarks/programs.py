@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 HERE = Path(__file__).parent
-GPT_STEP = HERE.parents[1] / "models/programs/torch_programs.py", "gpt_training"
+GPT_STEP = HERE.parents[1] / "tests/validation/development/programs/torch_programs.py", "gpt_training"
 MEASURING = """
 import resource, sys, roofcast
 roofcast.run(sys.argv[1:], "h100-sxm")

@@ -21,7 +21,7 @@ import roofcast as rc
 
 SOFTMAX = "models/kernels/softmax.cu"
 SOFTMAX_LAUNCH = ["--grid", "4096", "--block", "256", "--args", "f32[33554432]", "f32[33554432]", "8192"]
-REFERENCE = Path("models/reference")
+REFERENCE = Path("tests/validation/development/reference")
 
 
 def seconds_of(work, repeats=1):

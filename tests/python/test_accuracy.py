@@ -10,11 +10,11 @@ import roofcast as rc
 from roofcast import _core
 from roofcast._devices import native_device
 from roofcast._launch import native_launch
-from validation import fit, gate, ranges
-from validation.figures import figures_of
-from validation.least_squares import fitted
-from validation.outcomes import Outcome
-from validation.sets import Case, cases_of, set_names
+from tests.validation import fit, gate, ranges
+from tests.validation.figures import figures_of
+from tests.validation.least_squares import fitted
+from tests.validation.outcomes import Outcome
+from tests.validation.sets import Case, cases_of, set_names
 
 DESCRIPTION = ROOT / "models/kernels/transpose.toml"
 
@@ -25,7 +25,7 @@ def outcome(predicted, measured, family="f", bottleneck="dram", space=None, card
 
 
 def test_accuracy_has_not_regressed():
-    subprocess.run([sys.executable, "-m", "validation", "check"], cwd=ROOT, check=True)
+    subprocess.run([sys.executable, "-m", "tests.validation", "check"], cwd=ROOT, check=True)
 
 
 def test_the_gate_notices_worse_missing_and_undefined_figures():

@@ -8,7 +8,7 @@ import pytest
 
 import roofcast as rc
 
-MEASURED = Path(__file__).parents[2] / "models/reference/measured"
+MEASURED = Path(__file__).parents[2] / "tests/validation/development/reference/measured"
 
 SAME_QUESTIONS = {
     "occupancy -d sm_89 -b 16x16 -r 40 --shared 16KiB": lambda: rc.occupancy("8.9", (16, 16), 40, "16KiB"),

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import roofcast as rc
-from validation import libraries
+from tests.validation import libraries
 
 CONVOLUTION = {"batch": 64, "channels": 128, "filters": 128, "image": "56x56", "filter": "3x3", "padding": "1x1"}
 ATTENTION = {"batch": 8, "heads": 16, "queries": 4096, "keys": 4096, "head_size": 128}
@@ -23,7 +23,7 @@ def test_held_out_calls_are_as_accurate_as_the_manual_says(kind, most):
 
 @pytest.mark.parametrize(("card", "most"), {"a100": 0.12, "rtx4090": 0.13}.items())
 def test_published_products_are_as_accurate_as_the_manual_says(card, most):
-    rows = [row for row in libraries.measured_rows("published") if libraries.card_of(row) == card]
+    rows = [row for row in libraries.published_rows() if libraries.card_of(row) == card]
     rows = [row for row in rows if int(row["n"]) % 2 == 0]  # odd lengths are a known miss, which the result states
     assert np.abs(libraries.errors_of(rows)).mean() <= most
 

@@ -3,7 +3,7 @@ from statistics import mean
 import pytest
 
 import roofcast as rc
-from validation import curves, published
+from tests.validation import curves, published
 
 
 def rows_of(**wanted):

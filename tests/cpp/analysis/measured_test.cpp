@@ -14,7 +14,7 @@ namespace roofcast {
 namespace {
 
 std::vector<nlohmann::json> reference_rows(const std::string& name) {
-  const std::string text = read_file("models/reference/" + name);
+  const std::string text = read_file("tests/validation/development/reference/" + name);
   std::vector<nlohmann::json> rows;
   for (const std::string_view line : split(trimmed(text), '\n')) rows.push_back(nlohmann::json::parse(line));
   return rows;

@@ -1,1 +1,0 @@
-"""Compares roofcast's predictions with measurements: `python -m validation --help`. See docs/accuracy.md."""
