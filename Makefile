@@ -87,7 +87,7 @@ configure: system-packages $(VENV)/has-cuda
 
 system-packages:
 	@scripts/apt-install.sh g++ ccache libfmt-dev libtomlplusplus-dev nlohmann-json3-dev libeigen3-dev libcli11-dev \
-	  libgtest-dev libbenchmark-dev
+	  libxxhash-dev libgtest-dev libbenchmark-dev
 
 clang: system-packages
 	@scripts/apt-install.sh clang libclang-rt-dev

@@ -34,3 +34,15 @@ find_headers(Eigen3 3.4 Eigen3::Eigen
 find_headers(CLI11 2.1 CLI11::CLI11
              https://github.com/CLIUtils/CLI11/archive/refs/tags/v2.4.2.tar.gz
              f2d893a65c3b1324c50d4e682c0cdc021dd0477ae2c048544f39eed6654b699a include)
+
+# Debian's xxHash has no CMake package. Every target may use it, the stand-in runtime included.
+find_path(xxhash_folder xxhash.h)
+if(NOT xxhash_folder)
+  message(STATUS "xxHash is not installed: taking release 0.8.3")
+  FetchContent_Declare(roofcast_xxhash URL https://github.com/Cyan4973/xxHash/archive/refs/tags/v0.8.3.tar.gz
+                       URL_HASH SHA256=aae608dfe8213dfd05d909a57718ef82f30722c392344583d3f39050c7f29a80
+                       SOURCE_SUBDIR only-headers)
+  FetchContent_MakeAvailable(roofcast_xxhash)
+  set(xxhash_folder ${roofcast_xxhash_SOURCE_DIR})
+endif()
+include_directories(SYSTEM ${xxhash_folder})
