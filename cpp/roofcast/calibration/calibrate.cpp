@@ -12,15 +12,14 @@
 namespace roofcast {
 namespace {
 
-constexpr std::string_view driver_source = "CUDA driver";
-
-using DriverFacts = std::array<std::pair<std::string_view, double>, 5>;
+using DriverFacts = std::array<std::pair<std::string_view, double>, 6>;
 
 DriverFacts driver_facts(const calibration::Card& card) {
   return {{{"sm_count", card.sm_count},
            {"clock.boost_mhz", card.max_mhz},
            {"l2.bytes", card.l2_bytes},
            {"dram.bytes", card.dram_bytes},
+           {"dram.reported_bytes", card.dram_bytes},
            {"dram.bytes_per_second", card.dram_bytes_per_second}}};
 }
 

@@ -104,6 +104,7 @@ struct Dram {
   double access_bytes = 0;          ///< the least that one access moves
   double queue_cycles = 0;          ///< at utilisation u, latency grows by this times u / (1 - u)
   double write_drain_cycles = 0;    ///< and by this times the share of the time spent writing
+  double reported_bytes = 0;        ///< what the driver reports of `bytes`; see memory.hpp
 };
 
 struct Dispatch {

@@ -5,6 +5,7 @@
 
 #include "roofcast/base/format.hpp"
 #include "roofcast/base/text.hpp"
+#include "roofcast/device/memory.hpp"
 
 namespace roofcast {
 namespace {
@@ -46,6 +47,12 @@ void DeviceDraft::follow(const Figure& figure, const Figure& leader) {
   const double before = replaced_[leader.index()].value_or(leader.value_in(device_));
   const double now = leader.value_in(device_);
   if (before == now) return;
+  if (figure.key == "dram.reported_bytes") {
+    const Origin& size = origins_[leader.index()];
+    if (size.source == driver_source) return state(figure, now, size);
+    return state(figure, estimated_reported_bytes(device_),
+                 {SourceKind::estimated, "dram.bytes less the driver's share, and less check bits in GDDR6"});
+  }
   Origin origin = origins_[figure.index()];
   if (origin.kind == SourceKind::missing || before == 0) {
     state(figure, now, {SourceKind::estimated, formatted("taken to equal {}", leader.key)});

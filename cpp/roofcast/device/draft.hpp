@@ -9,6 +9,9 @@
 
 namespace roofcast {
 
+/// The source of a figure that the card's driver gave.
+inline constexpr std::string_view driver_source = "CUDA driver";
+
 /// A device under construction. Each file of an inheritance chain, and each what-if, is a layer over those before.
 class DeviceDraft {
  public:

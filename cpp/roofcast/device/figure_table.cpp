@@ -116,6 +116,7 @@ constexpr std::array figure_table{
     FIGURE(l2.queue_cycles, none, delay_or_none, "latency added at half load"),
 
     FIGURE(dram.bytes, bytes, capacity, "capacity"),
+    FIGURE(dram.reported_bytes, bytes, capacity, "what the driver reports of it", "dram.bytes"),
     FIGURE(dram.bytes_per_second, bytes_per_second, {1e8, 1e16}, "the datasheet's bandwidth"),
     FIGURE(dram.read_efficiency, none, share, "the share of it that reads reach"),
     FIGURE(dram.write_efficiency, none, share, "the share that writes reach"),

@@ -61,17 +61,24 @@ struct CountedName {
 };
 
 struct ProgramRun {
-  std::vector<std::string> command;
-  std::string device;   ///< the card whose figures the program was told
-  int exit_status = 0;  ///< as a shell gives it: 128 plus the number of a signal
-  std::string ending;   ///< as in "exited with status 1"
+  std::vector<std::string> command;  ///< the program alone, since its arguments may hold secrets
+  std::string device;                ///< the card whose figures the program was told
+  int exit_status = 0;               ///< as a shell gives it: 128 plus the number of a signal
+  std::string ending;                ///< as in "exited with status 1"
   bool profiled = false;
   std::int64_t peak_memory_bytes = 0;
   std::vector<CountedName> uncounted{};
   std::vector<CountedName> unknown_results{};  ///< library calls that returned a value to the host
   std::vector<std::string> warnings{};
   std::vector<std::string> assumptions{};
-  std::shared_ptr<const void> files{};  ///< keeps the steps' files from being removed
+  std::shared_ptr<const void> files{};       ///< keeps the steps' files from being removed
+  bool stopped = false;                      ///< at a limit or by an interruption, whatever its exit status
+  std::int64_t failed_allocation_bytes = 0;  ///< the largest allocation that the card refused; 0 if there was none
+  std::int64_t managed_bytes = 0;  ///< the part of the peak that need not fit the card, because it is managed memory
+  std::int64_t usable_memory_bytes = 0;  ///< of the card that it ran on; 0 if that is unknown
+
+  /// Its recording then holds only part of its work, or other work than it was meant to do.
+  [[nodiscard]] bool failed() const { return exit_status != 0 || stopped || failed_allocation_bytes > 0; }
 };
 
 }  // namespace roofcast

@@ -29,10 +29,12 @@ std::vector<MeasuredCard> read_measured_cards() {
   return cards;
 }
 
+/// The reported memory differs between drivers, and moves no time.
 bool has_same_figures(const Device& one, const Device& other) {
   return one.architecture.carveouts_bytes == other.architecture.carveouts_bytes &&
-         std::all_of(figures().begin(), figures().end(),
-                     [&](const Figure& figure) { return figure.value_in(one) == figure.value_in(other); });
+         std::all_of(figures().begin(), figures().end(), [&](const Figure& figure) {
+           return figure.key == "dram.reported_bytes" || figure.value_in(one) == figure.value_in(other);
+         });
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "roofcast/base/format.hpp"
 #include "roofcast/base/units.hpp"
 #include "roofcast/device/catalog.hpp"
+#include "roofcast/device/memory.hpp"
 #include "roofcast/device/provenance.hpp"
 #include "roofcast/model/error_range.hpp"
 #include "roofcast/model/hiding.hpp"
@@ -67,9 +68,9 @@ std::vector<std::string> warnings_of(const Workload& workload, const Device& dev
   std::vector<std::string> warnings = workload.warnings;
   double bytes = 0;
   for (const Buffer& buffer : workload.buffers) bytes += static_cast<double>(buffer.bytes);
-  if (bytes > device.dram.bytes) {
-    warnings.push_back(formatted("The buffers take {}, but the {} has {}.", format_bytes(bytes), device.title,
-                                 format_bytes(device.dram.bytes)));
+  if (const auto usable_bytes = static_cast<double>(usable_memory_bytes(device)); bytes > usable_bytes) {
+    warnings.push_back(formatted("The buffers take {}, but the {} has {} for a program.", format_bytes(bytes),
+                                 device.title, format_bytes(usable_bytes)));
   }
   return warnings;
 }
