@@ -1,5 +1,10 @@
 #include "roofcast/whatif/outcome.hpp"
 
+#include <cstdlib>
+
+#include "roofcast/base/format.hpp"
+#include "roofcast/base/units.hpp"
+
 namespace roofcast {
 namespace {
 
@@ -18,6 +23,16 @@ std::vector<Quantity> facts_of(const Prediction& prediction) {
 }
 
 }  // namespace
+
+std::string describe(const MemoryFit& memory) {
+  const std::string usable = format_bytes(static_cast<double>(memory.usable_bytes));
+  const std::string room = format_bytes(static_cast<double>(std::abs(memory.room_bytes())));
+  if (!memory.fits) return formatted("may or may not fit in {}", usable);
+  if (*memory.fits)
+    return formatted("fits in {}, with {}{} to spare", usable, memory.lower_bound ? "at most " : "", room);
+  if (memory.room_bytes() >= 0) return formatted("does not fit in {}", usable);
+  return formatted("does not fit in {}, by {}{}", usable, memory.lower_bound ? "at least " : "", room);
+}
 
 KernelHealth health_of(const Prediction& prediction, const std::string& name) {
   return {name, prediction.occupancy.fraction, limiters(prediction.occupancy), prediction.accesses,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,6 +18,16 @@ struct KernelHealth {
   std::string bottleneck{};
 };
 
+/// A job's need of memory against what the card offers a program.
+struct MemoryFit {
+  std::int64_t needed_bytes = 0;
+  std::int64_t usable_bytes = 0;
+  std::optional<bool> fits{};  ///< unset if the run ended before that could be known
+  bool lower_bound = false;    ///< the job may need more: it is a launch file, or a run that failed
+
+  [[nodiscard]] std::int64_t room_bytes() const { return usable_bytes - needed_bytes; }
+};
+
 /// A prediction or a job's total, fresh or saved, as far as it can be compared and checked.
 struct Outcome {
   bool job = false;
@@ -29,7 +40,12 @@ struct Outcome {
   std::vector<Quantity> facts;  ///< resources and traffic
   std::vector<KernelHealth> kernels;
   std::vector<std::string> warnings{};  ///< with any, the time is in doubt
+  std::string failure{};                ///< why the time is no result; it is also the first warning
+  std::optional<MemoryFit> memory{};    ///< of a job
 };
+
+/// As in "fits, with 38.7 GiB of 78.7 GiB to spare".
+std::string describe(const MemoryFit& memory);
 
 KernelHealth health_of(const Prediction& prediction, const std::string& name);
 Outcome outcome_of(const Prediction& prediction);
