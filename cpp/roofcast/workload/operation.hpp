@@ -40,6 +40,30 @@ enum class Control : std::uint8_t {
   cluster_barrier,  ///< waits for the warps of all the cluster's blocks
 };
 
+/// The part that an instruction plays in one of the compiler's idioms. Advice reads it, and the time does not.
+enum class Idiom : std::uint8_t {
+  none,
+  move,           ///< copies a register or a literal
+  constant_move,  ///< fetches a parameter or a constant, or builds one on the FP16 pipe
+  float_add,      ///< adds in floating point, with or without a product
+  call,
+
+  division,           ///< the multiply-high of an integer division, which a constant divisor needs too
+  narrowed_division,  ///< the same in a kernel that divides in 64 bits where the operands do not fit in 32
+  long_division,      ///< starts the subroutine that divides in 64 bits
+  division_overhead,  ///< what only a run-time divisor needs: its reciprocal, and the corrections
+
+  integer_to_float,  ///< from 32 bits or fewer
+  float_to_integer,  ///< or to a whole float
+  float_to_float,    ///< between types narrower than a double
+  long_conversion,   ///< between a float and a 64-bit integer
+  double_integer,    ///< converts between a double and an integer
+  double_to_float,
+
+  stores_argument,  ///< into local memory, in a kernel that keeps only a copy of its parameters there
+  stores_table,     ///< the same where it keeps only values that are equal in every thread
+};
+
 /// A counter of unfinished operations that later ones wait on. Machine code's scoreboards are tokens 0 to 5.
 using Token = std::int8_t;
 inline constexpr Token no_token = -1;
@@ -76,6 +100,7 @@ struct Operation {
   std::int32_t site = -1;    ///< index into Workload::sites
   float sleep_ns = 0;        ///< what __nanosleep asks for
   bool bf16 = false;         ///< on Pipe::fp16, in the BF16 format
+  Idiom idiom = Idiom::none;
 };
 
 }  // namespace roofcast

@@ -3,6 +3,7 @@
 #include "roofcast/base/format.hpp"
 #include "roofcast/base/text.hpp"
 #include "roofcast/sass/decode/addressing.hpp"
+#include "roofcast/sass/decode/idioms.hpp"
 #include "roofcast/sass/decode/issue.hpp"
 #include "roofcast/sass/decode/opcodes.hpp"
 #include "roofcast/sass/decode/passes.hpp"
@@ -116,6 +117,7 @@ Program decode(const KernelCode& code) {
 
   find_load_types(*kernel);
   mark_swap_loops(statements, *kernel);
+  tag_idioms(statements, *kernel);
   skip_slow_paths(*kernel);
   find_structure(*kernel);
   slice(*kernel);
