@@ -1,4 +1,4 @@
-// CUDA arrays and three-dimensional memory.
+// This file has CUDA arrays and three-dimensional memory.
 #include "arrays.hpp"
 
 #include "memory.hpp"

@@ -4,7 +4,7 @@
 
 namespace roofcast::runtime {
 
-/// cudaChannelFormatDesc
+/// This is cudaChannelFormatDesc.
 struct Format {
   std::array<int, 4> bits;
   int kind;
@@ -12,7 +12,7 @@ struct Format {
   [[nodiscard]] size_t bytes() const { return std::max(1, (bits[0] + bits[1] + bits[2] + bits[3]) / 8); }
 };
 
-/// cudaPitchedPtr
+/// This is cudaPitchedPtr.
 struct Pitched {
   Address address;
   size_t pitch_bytes, width, height;
@@ -20,11 +20,11 @@ struct Pitched {
   [[nodiscard]] Place place() const { return {address, pitch_bytes, pitch_bytes * height}; }
 };
 
-/// A CUDA array, kept in row order.
+/// A CUDA array is kept in row order.
 struct Array {
   Place place;
   Format format;
-  Extent extent;  ///< as the program gave it, with 0 for a side that it does not have
+  Extent extent;  ///< It is as the program gave it, with 0 for a side that it does not have.
   unsigned flags = 0;
 };
 

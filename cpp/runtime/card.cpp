@@ -1,4 +1,4 @@
-// The one card, its context, and what programs ask about them.
+// This file has the one card, its context, and what programs ask about them.
 #include <cstdio>
 #include <cstring>
 #include <map>
@@ -11,9 +11,12 @@ namespace {
 constexpr int driver_version = 13000;
 constexpr std::array<char, 16> uuid_bytes{'r', 'o', 'o', 'f', 'c', 'a', 's', 't'};
 
-// The members of cudaDeviceProp after totalGlobalMem, each as its cudaDeviceAttr with these flags.
-constexpr int wide = 1 << 8;     // a size_t
-constexpr int only_12 = 1 << 9;  // CUDA 13 has dropped it
+constexpr size_t properties_12_bytes = 1032, properties_13_bytes = 1008;
+constexpr size_t uuid_offset = 256, memory_offset = 288;
+
+// These are the members of cudaDeviceProp after totalGlobalMem, each as its cudaDeviceAttr with these flags.
+constexpr int wide = 1 << 8;     // The member is a size_t.
+constexpr int only_12 = 1 << 9;  // CUDA 13 has dropped it.
 // clang-format off
 constexpr int property_attributes[] = {
     wide | 8, 12, 10, wide | 11, 1, 2, 3, 4, 5, 6, 7, only_12 | 13, wide | 9, 75, 76, wide | 14, wide | 51,
@@ -26,10 +29,9 @@ constexpr int property_attributes[] = {
 // clang-format on
 
 void write_properties(char* properties, bool cuda_12) {
-  constexpr size_t uuid_offset = 256, memory_offset = 288;
   require(properties != nullptr);
-  std::memset(properties, 0, cuda_12 ? 1032 : 1008);
-  std::strcpy(properties, card().name.data());  // both have 256 bytes
+  std::memset(properties, 0, cuda_12 ? properties_12_bytes : properties_13_bytes);
+  std::strcpy(properties, card().name.data());  // Both have 256 bytes.
   std::memcpy(properties + uuid_offset, uuid_bytes.data(), uuid_bytes.size());
   std::memcpy(properties + memory_offset, &card().memory_bytes, sizeof(size_t));
   std::int64_t offset = memory_offset + sizeof(size_t);
@@ -54,7 +56,8 @@ int attribute_value(unsigned attribute, int device) {
 }
 
 struct Limits {
-  std::map<int, size_t> values{{0, 1024}, {1, 1 << 20}, {2, 8 << 20}};  ///< stack, printf and heap, as CUDA starts
+  std::map<int, size_t> values{
+      {0, 1024}, {1, 1 << 20}, {2, 8 << 20}};  ///< CUDA starts with this stack, printf and heap.
 };
 
 void* the_context() { return &lasting<Limits>(); }
@@ -84,7 +87,7 @@ ROOFCAST_EXPORT int cuDeviceGet(int* device, int ordinal) {
   return driver_call([&] { check_device(ordinal), put(device, 0); });
 }
 
-/// The device's number, and every setting that has no effect here.
+/// This answers for the device's number, and for every setting that has no effect here.
 ROOFCAST_EXPORT int cudaGetDevice(int* value) {
   return runtime_call([&] { put(value, 0); });
 }
@@ -161,6 +164,12 @@ ROOFCAST_ALIAS(nvmlDeviceGetCount_v2, cudaGetDeviceCount);
 ROOFCAST_EXPORT int nvmlDeviceGetHandleByIndex_v2(unsigned /*index*/, void** handle) { return cuCtxGetCurrent(handle); }
 ROOFCAST_ALIAS(nvmlDeviceGetHandleByPciBusId_v2, nvmlDeviceGetHandleByIndex_v2);
 ROOFCAST_ALIAS(nvmlSystemGetCudaDriverVersion_v2, cudaDriverGetVersion);
+/// PyTorch lists the card's processes in its message on running out of memory.
+ROOFCAST_EXPORT int nvmlDeviceGetComputeRunningProcesses(void* /*handle*/, unsigned* count) {
+  return driver_call([&] { put(count, 0); });
+}
+ROOFCAST_ALIAS(nvmlDeviceGetComputeRunningProcesses_v2, nvmlDeviceGetComputeRunningProcesses);
+ROOFCAST_ALIAS(nvmlDeviceGetComputeRunningProcesses_v3, nvmlDeviceGetComputeRunningProcesses);
 ROOFCAST_EXPORT int nvmlDeviceGetUUID(void* /*handle*/, char* text, unsigned length) {
   std::snprintf(text, length, "%s", messages::card_uuid);
   return 0;

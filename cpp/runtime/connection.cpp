@@ -3,6 +3,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <cstdlib>
 #include <mutex>
@@ -24,21 +25,34 @@ struct Connection {
 
 thread_local int last_error = 0;
 
+std::atomic<pid_t> greeted_process = 0;
+
+/// Returns -1 if no recorder listens.
+int new_socket() {
+  const char* path = std::getenv(messages::socket_variable);
+  if (path == nullptr) return -1;
+  sockaddr_un address{.sun_family = AF_UNIX};
+  std::string_view(path).copy(address.sun_path, sizeof address.sun_path - 1);
+  const int opened = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  if (connect(opened, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0) return opened;
+  close(opened);
+  return -1;
+}
+
+/// As on a card, a forked child cannot use what its parent began.
+void disconnect_child() {
+  auto& connection = lasting<Connection>();
+  if (!std::exchange(connection.forked, true)) close(connection.socket);
+}
+
 int connected_socket() {
   auto& connection = lasting<Connection>();
   require(!connection.forked, Status::not_initialised);
   if (connection.socket >= 0) return connection.socket;
-  const char* path = std::getenv(messages::socket_variable);
-  require(path != nullptr, Status::no_device);
-  sockaddr_un address{.sun_family = AF_UNIX};
-  std::string_view(path).copy(address.sun_path, sizeof address.sun_path - 1);
-  const int opened = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  if (connect(opened, reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) {
-    close(opened);
-    throw Refusal(Status::no_device);
-  }
-  pthread_atfork(nullptr, nullptr, [] { lasting<Connection>().forked = true; });  // as in CUDA, it ends with a fork
-  return connection.socket = opened;
+  connection.socket = new_socket();
+  require(connection.socket >= 0, Status::no_device);
+  pthread_atfork(nullptr, nullptr, disconnect_child);
+  return connection.socket;
 }
 
 /// With the recorder gone, nobody would stop a program that never ends.
@@ -64,6 +78,19 @@ void send(const messages::Message& message, const messages::Queue& queue, std::s
   }
 }
 
+void send_apart(const messages::Message& message, std::string_view tail) {
+  const int opened = new_socket();
+  if (opened < 0) return;
+  const messages::Envelope envelope{message, {}, std::ssize(tail)};
+  ::send(opened, &envelope, sizeof envelope, MSG_NOSIGNAL);
+  ::send(opened, tail.data(), tail.size(), MSG_NOSIGNAL);
+  close(opened);
+}
+
+void say_goodbye() {
+  if (greeted_process == getpid()) send_apart(messages::Goodbye{greeted_process});
+}
+
 void receive(void* bytes, size_t count) {
   for (size_t done = 0; done < count;)
     done += moved_bytes(read(connected_socket(), static_cast<char*>(bytes) + done, count - done));
@@ -71,7 +98,7 @@ void receive(void* bytes, size_t count) {
 
 const messages::Hello::Reply& card() {
   auto& card = lasting<Connection>().card;
-  if (!card) card = ask(messages::Hello{});
+  if (!card) card = ask(messages::Hello{greeted_process = getpid()});
   return *card;
 }
 
@@ -83,7 +110,7 @@ namespace {
 
 int locked_call(Body body) {
   auto& connection = lasting<Connection>();
-  if (connection.forked) return static_cast<int>(Status::not_initialised);  // another thread may have held the lock
+  if (connection.forked) return static_cast<int>(Status::not_initialised);  // Another thread may hold the lock.
   std::unique_lock lock(connection.mutex);
   try {
     body.run(body.lambda);

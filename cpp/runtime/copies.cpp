@@ -13,7 +13,7 @@ size_t span_of(const Place& place, const Extent& extent) {
 
 bool is_empty(const Extent& extent) { return extent.width == 0 || extent.height == 0 || extent.depth == 0; }
 
-/// Null for the host's memory. Throws if the extent overruns an allocation.
+/// Returns null for the host's memory. Throws if the extent overruns an allocation.
 Allocation* device_end(const Place& place, const Extent& extent) {
   require(place.address != 0);
   require(extent.height == 1 || extent.width <= place.pitch_bytes, Status::invalid_pitch);

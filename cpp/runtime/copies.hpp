@@ -5,12 +5,12 @@
 namespace roofcast::runtime {
 
 struct Extent {
-  size_t width = 0;  ///< in bytes, but in elements for an array
+  size_t width = 0;  ///< It is in bytes, but in elements for an array.
   size_t height = 1;
   size_t depth = 1;
 };
 
-/// One end of a copy.
+/// This is one end of a copy.
 struct Place {
   Address address = 0;
   size_t pitch_bytes = 0;
@@ -21,7 +21,7 @@ struct Place {
 Work copying(const Place& to, const Place& from, const Extent& extent);
 Work filling(const Place& to, std::uint32_t value, size_t element_bytes, const Extent& extent);
 
-/// As `cudaMemcpy3DParms` says.
+/// The parameters are a cudaMemcpy3DParms.
 Work copying_3d(const void* parameters);
 
 /// The host waits for a call that has no stream.

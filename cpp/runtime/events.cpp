@@ -8,7 +8,7 @@ struct Event {
   int id = 0;
   bool timed = true;
   bool recorded = false;
-  Stream* capturing = nullptr;  ///< the stream that recorded it during a capture
+  Stream* capturing = nullptr;  ///< This stream recorded it during a capture.
 };
 
 using Events = Handles<Event>;

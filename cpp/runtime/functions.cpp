@@ -1,10 +1,10 @@
-// A kernel's attributes and occupancy.
+// This file has a kernel's attributes and occupancy.
 #include "modules.hpp"
 
 namespace roofcast::runtime {
 namespace {
 
-/// CUfunction_attribute, with which cudaFuncAttribute agrees.
+/// This is CUfunction_attribute, with which cudaFuncAttribute agrees.
 enum FunctionAttribute : std::uint8_t {
   max_threads,
   shared_bytes,
@@ -85,7 +85,7 @@ ROOFCAST_EXPORT int cudaFuncGetAttributes(void* result, const void* handle) {
     FuncAttributes attributes{static_cast<size_t>(all[shared_bytes]), 0, static_cast<size_t>(all[local_bytes])};
     attributes.rest[0] = static_cast<int>(all[max_threads]);
     std::copy(all.begin() + registers, all.end(), attributes.rest.begin() + 1);
-    std::swap(attributes.rest[11], attributes.rest[12]);  // the last two have changed places
+    std::swap(attributes.rest[11], attributes.rest[12]);  // The last two have changed places.
     put(static_cast<FuncAttributes*>(result), attributes);
   });
 }
@@ -141,7 +141,7 @@ ROOFCAST_EXPORT int cudaOccupancyAvailableDynamicSMemPerBlock(size_t* bytes, con
 }
 ROOFCAST_ALIAS(cuOccupancyAvailableDynamicSMemPerBlock, cudaOccupancyAvailableDynamicSMemPerBlock);
 
-/// The largest block among those that keep the most threads resident.
+/// Chooses the largest block among those that keep the most threads resident.
 ROOFCAST_EXPORT int cuOccupancyMaxPotentialBlockSize(int* grid, int* block, const void* handle,
                                                      size_t (*shared_for)(int), size_t shared, int limit) {
   return driver_call([&] {

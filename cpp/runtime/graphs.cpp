@@ -1,4 +1,4 @@
-// Graphs, captured or built node by node. Their nodes run one after another, in the order that they were added.
+// Graphs are captured or built node by node. Their nodes run one after another, in the order that they were added.
 #include <algorithm>
 
 #include "copies.hpp"

@@ -54,7 +54,7 @@ struct LaunchAttribute {
   alignas(8) std::array<unsigned, 16> value;
 };
 
-/// cudaLaunchConfig_t with size_t, and CUlaunchConfig with unsigned.
+/// This is cudaLaunchConfig_t with size_t, and CUlaunchConfig with unsigned.
 template <class Size>
 struct Configuration {
   Sides grid, block;
@@ -85,7 +85,7 @@ void launch_configured(const void* configuration, const void* handle, void** arg
   submit(static_cast<const Configuration<Size>*>(configuration)->stream, work);
 }
 
-/// As if a cluster's blocks could go to any SMs.
+/// Counts as if a cluster's blocks could go to any SMs.
 int resident_clusters(const void* handle, const LaunchShape& shape) {
   const Function& function = described(handle);
   const int blocks =

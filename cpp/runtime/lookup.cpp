@@ -1,4 +1,4 @@
-// Driver functions that programs look up by name.
+// Programs look up the driver's functions by name.
 #include <dlfcn.h>
 
 #include <string>
@@ -13,7 +13,7 @@ int unknown_function() {
   return static_cast<int>(Status::not_supported);
 }
 
-/// The newest form that a program of this CUDA version may get.
+/// Returns the newest form that a program of this CUDA version may get.
 void* driver_function(const std::string& name, int version) {
   Dl_info own{};
   dladdr(reinterpret_cast<void*>(&unknown_function), &own);
@@ -30,7 +30,7 @@ void* driver_function(const std::string& name, int version) {
 
 ROOFCAST_EXPORT int cuGetProcAddress_v2(const char* name, void** function, int version, std::uint64_t /*flags*/,
                                         int* result) {
-  void* found = name == nullptr ? nullptr : driver_function(name, version);  // the loader has a lock of its own
+  void* found = name == nullptr ? nullptr : driver_function(name, version);  // The loader has its own lock.
   return driver_call([&] { require(found != nullptr), put(function, found), put_if_wanted(result, 0); });
 }
 ROOFCAST_ALIAS(cudaGetDriverEntryPointByVersion, cuGetProcAddress_v2);
@@ -44,7 +44,7 @@ ROOFCAST_EXPORT int cudaGetDriverEntryPoint(const char* name, void** function, s
 }
 ROOFCAST_ALIAS(cudaGetDriverEntryPoint_ptsz, cudaGetDriverEntryPoint);
 
-/// The door to the driver's private interfaces, which a statically linked runtime knocks at first.
+/// This leads to the driver's private interfaces. A static runtime that was not redirected calls it first.
 ROOFCAST_EXPORT int cuGetExportTable() {
   Dl_info caller{};
   const bool known = dladdr(__builtin_return_address(0), &caller) != 0;

@@ -1,10 +1,14 @@
 #include "memory.hpp"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cstring>
 #include <map>
+#include <string>
+
+#include "free_space.hpp"
 
 namespace roofcast::runtime {
 namespace {
@@ -17,63 +21,47 @@ struct Arena {
     const size_t bytes = next_handle - begin;
     const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
     void* mapped = mmap(pointer_to(begin), bytes, PROT_READ | PROT_WRITE, flags, -1, 0);
-    require(mapped == pointer_to(begin), Status::out_of_memory);
+    if (mapped != pointer_to(begin)) {
+      if (mapped != MAP_FAILED) munmap(mapped, bytes);
+      rlimit limit{};
+      getrlimit(RLIMIT_AS, &limit);
+      send(messages::Remark{messages::Remark::Kind::no_address_space}, {},
+           limit.rlim_cur == RLIM_INFINITY ? "" : std::to_string(limit.rlim_cur));
+      throw Refusal(Status::out_of_memory);
+    }
     madvise(mapped, bytes, MADV_DONTDUMP);
-    gaps[begin] = bytes;
-  }
-
-  /// The lowest place that fits, so that a loop which allocates and frees gets the same addresses each time.
-  Address take(size_t bytes, size_t alignment) {
-    for (const auto& gap : gaps) {
-      const Address start = gap.first;
-      const size_t room = gap.second;
-      const Address address = round_up(static_cast<std::int64_t>(start), static_cast<std::int64_t>(alignment));
-      if (address + bytes > start + room) continue;
-      gaps.erase(start);
-      if (address > start) gaps[start] = address - start;
-      if (address + bytes < start + room) gaps[address + bytes] = start + room - address - bytes;
-      return address;
-    }
-    throw Refusal(Status::out_of_memory);
-  }
-
-  void give_back(Address address, size_t bytes) {
-    if (const auto next = gaps.extract(address + bytes)) bytes += next.mapped();
-    auto before = gaps.lower_bound(address);
-    if (before != gaps.begin() && (--before, before->first + before->second == address)) {
-      before->second += bytes;
-    } else {
-      gaps[address] = bytes;
-    }
+    gaps.give_back(begin, bytes);
   }
 
   Address begin;
   Address next_handle;
-  std::map<Address, size_t> gaps;
+  FreeSpace gaps;
   std::map<Address, Allocation> allocations;
   size_t used_bytes = 0;
-  size_t managed_bytes = 0;  ///< may exceed the card's memory
+  size_t managed_bytes = 0;  ///< This may exceed the card's memory.
 };
 
-/// With a gap behind it, so that a pointer to its end belongs to no other.
+/// An allocation has a gap behind it, so that a pointer to its end belongs to no other.
 size_t room_for(size_t bytes) { return pitch_for(bytes + 1); }
-
-void count_use(size_t& used, size_t bytes, bool taken) {
-  auto& arena = lasting<Arena>();
-  const bool limited = taken && &used == &arena.used_bytes;
-  require(!limited || bytes <= card().memory_bytes - used, Status::out_of_memory);
-  used = taken ? used + bytes : used - bytes;
-  if (taken) send(messages::MemoryInUse{static_cast<std::int64_t>(arena.used_bytes + arena.managed_bytes)});
-}
 
 void count_use(Kind kind, size_t bytes, bool taken) {
   auto& arena = lasting<Arena>();
-  if (kind == Kind::device) count_use(arena.used_bytes, bytes, taken);
-  if (kind == Kind::managed) count_use(arena.managed_bytes, bytes, taken);
+  const bool on_card = kind == Kind::device;
+  const size_t room = on_card ? card().usable_bytes - arena.used_bytes : messages::address_space_bytes / 4;
+  const bool granted = !taken || bytes <= room;
+  if (on_card || kind == Kind::managed) {
+    size_t& used = on_card ? arena.used_bytes : arena.managed_bytes;
+    if (granted) used = taken ? used + bytes : used - bytes;
+    const messages::MemoryRequest request{static_cast<std::int64_t>(std::min<size_t>(bytes, INT64_MAX)), granted,
+                                          static_cast<std::int64_t>(arena.used_bytes),
+                                          static_cast<std::int64_t>(arena.managed_bytes)};
+    if (taken) send(request);
+  }
+  require(granted, Status::out_of_memory);
 }
 
 void add_allocation(Address address, size_t bytes, Kind kind, int module = -1, std::string_view symbol = {}) {
-  Allocation& added = lasting<Arena>().allocations[address] = {address, bytes, kind};
+  Allocation& added = lasting<Arena>().allocations[address] = {address, bytes, kind, module >= 0};
   added.written = kind != Kind::device && kind != Kind::reserved;
   if (kind == Kind::managed) note_managed(added);
   send(messages::Allocation{address, static_cast<std::int64_t>(bytes), added.on_host(), module}, {}, symbol);
@@ -89,12 +77,15 @@ Address allocate(size_t bytes, Kind kind, int module, std::string_view symbol) {
   constexpr size_t large_page_bytes = 2 << 20;
   auto& arena = lasting<Arena>();
   if (bytes == 0) return 0;
-  require(bytes < messages::address_space_bytes / 4, Status::out_of_memory);
   count_use(kind, bytes, true);
-  const Address address =
-      arena.take(room_for(bytes), bytes < large_page_bytes ? allocation_alignment_bytes : large_page_bytes);
-  add_allocation(address, bytes, kind, module, symbol);
-  return address;
+  const auto address =
+      arena.gaps.take(room_for(bytes), bytes < large_page_bytes ? allocation_alignment_bytes : large_page_bytes);
+  if (!address) {
+    count_use(kind, bytes, false);
+    throw Refusal(Status::out_of_memory);
+  }
+  add_allocation(*address, bytes, kind, module, symbol);
+  return *address;
 }
 
 void release(Address address) {
@@ -108,7 +99,15 @@ void release(Address address) {
   if (freed.kind == Kind::registered) return;
   if (freed.kind == Kind::managed) forget_managed(freed);
   if (freed.written) zero(address, freed.bytes);
-  arena.give_back(address, room_for(freed.bytes));
+  arena.gaps.give_back(address, room_for(freed.bytes));
+}
+
+void release_all() {
+  auto& allocations = lasting<Arena>().allocations;
+  for (auto next = allocations.begin(); next != allocations.end();) {
+    const Allocation& allocation = next++->second;
+    if (!allocation.variable && allocation.kind != Kind::reserved) release(allocation.address);
+  }
 }
 
 Allocation* allocation_at(Address address) {
@@ -173,7 +172,7 @@ ROOFCAST_ALIAS(cuMemHostRegister_v2, cudaHostRegister);
 
 ROOFCAST_EXPORT int cudaMemGetInfo(size_t* free, size_t* total) {
   return runtime_call([&] {
-    put_if_wanted(free, card().memory_bytes - lasting<Arena>().used_bytes);
+    put_if_wanted(free, card().usable_bytes - lasting<Arena>().used_bytes);
     put_if_wanted(total, card().memory_bytes);
   });
 }

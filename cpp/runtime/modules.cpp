@@ -1,4 +1,4 @@
-// Device code: what nvcc's generated code registers, and what programs load through the driver.
+// Device code is registered by nvcc's generated code, or loaded by programs through the driver.
 #include "modules.hpp"
 
 #include <elf.h>
@@ -16,7 +16,7 @@ struct Code {
   int functions_sent = 0;
 };
 
-/// The bytes of a fat binary, a cubin or PTX, none of which comes with its size.
+/// Returns the bytes of a fat binary, a cubin or PTX, none of which comes with its size.
 std::string_view image_at(const void* start) {
   struct Wrapper {
     std::uint32_t magic, version;

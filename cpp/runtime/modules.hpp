@@ -25,20 +25,20 @@ struct Function {
 
 struct Module {
   std::string_view image;
-  std::string own_image{};  ///< a copy, where the program may free its own
+  std::string own_image{};  ///< This is a copy, since the program may free its own.
   int id = -1;
   std::map<std::string, Function> functions{};
 };
 
-/// By its handle, or by the address of its stub in the host's code.
+/// Finds it by its handle, or by the address of its stub in the host's code.
 Function& function_of(const void* handle);
 
-/// The same with its facts. Throws if the card has no code for it.
+/// Also fetches its facts. Throws if the card has no code for it.
 Function& described(const void* handle);
 
 int module_id(Module& module);
 
-/// dim3
+/// This is CUDA's dim3.
 struct Sides {
   unsigned x = 1, y = 1, z = 1;
 };

@@ -1,4 +1,4 @@
-// What programs ask about pointers and memory pools.
+// This file answers what programs ask about pointers and memory pools.
 #include <cstring>
 
 #include "memory.hpp"

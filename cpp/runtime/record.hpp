@@ -1,4 +1,4 @@
-// What a stand-in for a library needs of the stand-in runtime. All of it is safe from any thread.
+// A stand-in for a library needs this of the stand-in runtime. All of it is safe from any thread.
 #pragma once
 
 #include <vector>

@@ -1,4 +1,4 @@
-// The stand-in for CUDA's runtime and driver, which `roofcast run` preloads into a program.
+// This is the stand-in for CUDA's runtime and driver, which `roofcast run` preloads into a program.
 //
 // It keeps what a program can ask for at once: memory, handles and errors. All work goes as messages to the recorder
 // (job/recorder), which has the card's figures and the model. Each file holds one concept, with the entry points of
@@ -49,7 +49,7 @@ enum class Status : int {
 
 const char* text_of(Status status);
 
-/// Thrown within a call.
+/// This is thrown within a call.
 struct Refusal : std::exception {
   explicit Refusal(Status status) : status(status) {}
   Status status;
@@ -71,7 +71,7 @@ void put_if_wanted(Place* place, Value value) {
   if (place != nullptr) put(place, value);
 }
 
-/// A lambda that outlives the call. It compiles far faster than std::function.
+/// This refers to a lambda that outlives the call. It compiles far faster than std::function.
 struct Body {
   template <class Lambda>
   Body(const Lambda& lambda) : lambda(&lambda), run([](const void* it) { (*static_cast<const Lambda*>(it))(); }) {}
@@ -87,7 +87,7 @@ int runtime_call(Body body);
 /// Runs the program's own function once this call has let go of the lock.
 void call_afterwards(std::function<void()> function);
 
-/// State that outlives the program's static destructors, which still make calls.
+/// Returns state that outlives the program's static destructors, which still make calls.
 template <class State>
 State& lasting() {
   static auto* const state = new State;
@@ -96,7 +96,7 @@ State& lasting() {
 
 const messages::Hello::Reply& card();
 
-/// Those numbers of cudaDeviceAttr that the runtime itself needs.
+/// The runtime itself needs these numbers of cudaDeviceAttr.
 enum Attribute : std::uint8_t {
   block_threads_attribute = 1,
   block_sides_attribute = 2,
@@ -111,6 +111,12 @@ enum Attribute : std::uint8_t {
 
 void send(const messages::Message& message, const messages::Queue& queue = {}, std::string_view tail = {});
 void receive(void* bytes, size_t count);
+
+/// Sends over a connection of its own. It takes no lock, and does not count as the start of CUDA in this process.
+void send_apart(const messages::Message& message, std::string_view tail = {});
+
+/// Tells the recorder that this process, if it has used CUDA, did not crash. A signal handler may call it.
+void say_goodbye();
 
 template <class Question>
 typename Question::Reply ask(const Question& question, std::string_view tail = {}) {

@@ -132,6 +132,12 @@ ROOFCAST_ALIAS(cuMemAddressFree, cudaFree);
 ROOFCAST_ALIAS(cudaFreeAsync_ptsz, cudaFreeAsync);
 ROOFCAST_ALIAS(cuMemFreeAsync, cudaFreeAsync);
 
+ROOFCAST_EXPORT int cudaDeviceReset() {
+  return runtime_call([] { host_waits({}), release_all(); });
+}
+ROOFCAST_ALIAS(cudaThreadExit, cudaDeviceReset);
+ROOFCAST_ALIAS(cuDevicePrimaryCtxReset_v2, cudaDeviceReset);
+
 ROOFCAST_EXPORT int cudaLaunchHostFunc(Stream* stream, void (*function)(void*), void* data) {
   return runtime_call(
       [&] { submit(stream, [=](const messages::Queue&) { call_afterwards([=] { function(data); }); }, host_node); });

@@ -7,14 +7,14 @@
 
 namespace roofcast::runtime {
 
-/// What a call does once its turn has come, which in a graph is at each launch.
+/// A call does this once its turn has come, which in a graph is at each launch.
 using Work = std::function<void(const messages::Queue&)>;
 
 struct Node {
   Work work;
-  int type = 0;  ///< cudaGraphNodeType
+  int type = 0;  ///< This is a cudaGraphNodeType.
   bool enabled = true;
-  const Node* original = nullptr;  ///< of a copy in an instantiated graph
+  const Node* original = nullptr;  ///< A node of an instantiated graph was copied from this one.
 };
 
 struct Graph {

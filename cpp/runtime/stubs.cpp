@@ -1,10 +1,10 @@
-// The functions that have no body.
+// These functions have no body.
 #include "record.hpp"
 
 #define SUCCEEDS(name) \
   ROOFCAST_EXPORT int name() { return 0; }
 #define IGNORED(name) ROOFCAST_UNCOUNTED(name, 0)
-#define REFUSED(name) ROOFCAST_UNCOUNTED(name, 801)  // "not supported"
+#define REFUSED(name) ROOFCAST_UNCOUNTED(name, 801)  // The status means "not supported".
 
 // clang-format off
 
@@ -13,7 +13,7 @@ SUCCEEDS(__cudaRegisterFatBinaryEnd) SUCCEEDS(__cudaRegisterHostVar) SUCCEEDS(__
 SUCCEEDS(__cudaUnregisterFatBinary) SUCCEEDS(cuCtxDestroy_v2) SUCCEEDS(cuCtxDetach) SUCCEEDS(cuCtxPushCurrent_v2)
 SUCCEEDS(cuCtxResetPersistingL2Cache) SUCCEEDS(cuCtxSetCacheConfig) SUCCEEDS(cuCtxSetCurrent) SUCCEEDS(cuCtxSetFlags)
 SUCCEEDS(cuCtxSetSharedMemConfig) SUCCEEDS(cuDeviceGraphMemTrim) SUCCEEDS(cuDevicePrimaryCtxRelease_v2)
-SUCCEEDS(cuDevicePrimaryCtxReset_v2) SUCCEEDS(cuDevicePrimaryCtxSetFlags_v2) SUCCEEDS(cuDeviceSetMemPool)
+SUCCEEDS(cuDevicePrimaryCtxSetFlags_v2) SUCCEEDS(cuDeviceSetMemPool)
 SUCCEEDS(cuEventQuery) SUCCEEDS(cuFuncLoad) SUCCEEDS(cuFuncSetCacheConfig) SUCCEEDS(cuFuncSetSharedMemConfig)
 SUCCEEDS(cuGraphAddDependencies_v2) SUCCEEDS(cuGraphUpload) SUCCEEDS(cuInit) SUCCEEDS(cuKernelSetCacheConfig)
 SUCCEEDS(cuLibraryUnload) SUCCEEDS(cuMemAdvise_v2) SUCCEEDS(cuMemMap) SUCCEEDS(cuMemPoolDestroy)
@@ -21,7 +21,7 @@ SUCCEEDS(cuMemPoolSetAccess) SUCCEEDS(cuMemPoolSetAttribute) SUCCEEDS(cuMemPoolT
 SUCCEEDS(cuMemSetMemPool) SUCCEEDS(cuMemUnmap) SUCCEEDS(cuModuleUnload) SUCCEEDS(cuPointerSetAttribute)
 SUCCEEDS(cuStreamAttachMemAsync) SUCCEEDS(cuStreamQuery) SUCCEEDS(cuSurfObjectDestroy) SUCCEEDS(cuTexObjectDestroy)
 SUCCEEDS(cuThreadExchangeStreamCaptureMode) SUCCEEDS(cudaCtxResetPersistingL2Cache) SUCCEEDS(cudaDestroySurfaceObject)
-SUCCEEDS(cudaDestroyTextureObject) SUCCEEDS(cudaDeviceGraphMemTrim) SUCCEEDS(cudaDeviceReset)
+SUCCEEDS(cudaDestroyTextureObject) SUCCEEDS(cudaDeviceGraphMemTrim)
 SUCCEEDS(cudaDeviceSetCacheConfig) SUCCEEDS(cudaDeviceSetMemPool) SUCCEEDS(cudaDeviceSetSharedMemConfig)
 SUCCEEDS(cudaEventQuery) SUCCEEDS(cudaFuncSetCacheConfig) SUCCEEDS(cudaFuncSetSharedMemConfig)
 SUCCEEDS(cudaGraphAddDependencies) SUCCEEDS(cudaGraphAddDependencies_v2) SUCCEEDS(cudaGraphUpload)
@@ -29,7 +29,7 @@ SUCCEEDS(cudaGraphUpload_ptsz) SUCCEEDS(cudaInitDevice) SUCCEEDS(cudaLibraryUnlo
 SUCCEEDS(cudaMemAdvise_v2) SUCCEEDS(cudaMemPoolDestroy) SUCCEEDS(cudaMemPoolSetAccess) SUCCEEDS(cudaMemPoolSetAttribute)
 SUCCEEDS(cudaMemPoolTrimTo) SUCCEEDS(cudaMemSetMemPool) SUCCEEDS(cudaSetDeviceFlags) SUCCEEDS(cudaSetValidDevices)
 SUCCEEDS(cudaStreamAttachMemAsync) SUCCEEDS(cudaStreamAttachMemAsync_ptsz) SUCCEEDS(cudaStreamQuery)
-SUCCEEDS(cudaStreamQuery_ptsz) SUCCEEDS(cudaThreadExchangeStreamCaptureMode) SUCCEEDS(cudaThreadExit)
+SUCCEEDS(cudaStreamQuery_ptsz) SUCCEEDS(cudaThreadExchangeStreamCaptureMode)
 SUCCEEDS(cudaThreadSetCacheConfig) SUCCEEDS(nvmlInit) SUCCEEDS(nvmlInit_v2) SUCCEEDS(nvmlShutdown)
 SUCCEEDS(cufftDestroy) SUCCEEDS(cufftSetAutoAllocation) SUCCEEDS(cufftSetStream) SUCCEEDS(cufftSetWorkArea)
 SUCCEEDS(curandCreateGenerator) SUCCEEDS(curandCreateGeneratorHost) SUCCEEDS(curandDestroyGenerator)
@@ -158,7 +158,11 @@ REFUSED(cudaThreadGetCacheConfig) REFUSED(cudaThreadGetLimit) REFUSED(cudaThread
 REFUSED(cudaUserObjectRelease) REFUSED(cudaUserObjectRetain) REFUSED(cudaWaitExternalSemaphoresAsync)
 REFUSED(cudaWaitExternalSemaphoresAsync_ptsz) REFUSED(cudaWaitExternalSemaphoresAsync_v2)
 REFUSED(cudaWaitExternalSemaphoresAsync_v2_ptsz) REFUSED(nvmlDeviceGetNvLinkRemoteDeviceType)
-REFUSED(nvmlDeviceGetNvLinkRemotePciInfo_v2) REFUSED(nvmlDeviceGetComputeRunningProcesses)
-REFUSED(nvmlDeviceGetGpuFabricInfoV)
+REFUSED(nvmlDeviceGetNvLinkRemotePciInfo_v2)
+REFUSED(nvmlDeviceGetGpuFabricInfoV) REFUSED(cudaGLGetDevices) REFUSED(cudaGLMapBufferObject)
+REFUSED(cudaGLRegisterBufferObject) REFUSED(cudaGLSetGLDevice) REFUSED(cudaGLUnmapBufferObject)
+REFUSED(cudaGLUnregisterBufferObject) REFUSED(cudaGraphicsEGLRegisterImage) REFUSED(cudaGraphicsGLRegisterBuffer)
+REFUSED(cudaGraphicsGLRegisterImage) REFUSED(cudaLogsCurrent) REFUSED(cudaLogsDumpToFile) REFUSED(cudaLogsDumpToMemory)
+REFUSED(cudaLogsRegisterCallback) REFUSED(cudaLogsUnregisterCallback)
 
     // clang-format on

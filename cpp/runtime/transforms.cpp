@@ -1,4 +1,4 @@
-// cuFFT, so that programs which use it go on. Its transforms are listed as uncounted; see stubs.cpp.
+// This lets programs that use cuFFT go on. Its transforms are listed as uncounted; see stubs.cpp.
 #include "runtime.hpp"
 
 namespace roofcast::runtime {

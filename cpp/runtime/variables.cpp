@@ -1,4 +1,4 @@
-// __device__, __constant__ and __managed__ variables, each an allocation from its first use.
+// Each __device__, __constant__ and __managed__ variable is an allocation from its first use.
 #include "copies.hpp"
 #include "memory.hpp"
 #include "modules.hpp"

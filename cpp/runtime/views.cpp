@@ -1,4 +1,4 @@
-// Textures, surfaces and tensor maps.
+// This file has textures, surfaces and tensor maps.
 #include <map>
 #include <tuple>
 
@@ -8,12 +8,12 @@
 namespace roofcast::runtime {
 namespace {
 
-/// cudaResourceDesc
+/// This is cudaResourceDesc.
 struct Resource {
   enum Type : int { array_type, mipmap_type, linear_type, pitched_type } type;
   const void* memory;
   Format format;
-  size_t width;  ///< in bytes for linear memory
+  size_t width;  ///< For linear memory it is in bytes.
   size_t height;
   size_t pitch_bytes;
 };
@@ -70,7 +70,7 @@ ROOFCAST_EXPORT int cudaCreateSurfaceObject(Address* handle, const void* resourc
 ROOFCAST_EXPORT int cuTensorMapEncodeTiled(std::array<Address, 16>* map, unsigned type, unsigned rank, Address address,
                                            const std::int64_t* extents, const std::int64_t* strides_bytes,
                                            const std::uint32_t* box) {
-  static constexpr std::array element_bytes{1, 2, 4, 4, 8, 8, 2, 4, 8, 2, 4, 4, 4, 1, 1, 1};  // by CUtensorMapDataType
+  static constexpr std::array element_bytes{1, 2, 4, 4, 8, 8, 2, 4, 8, 2, 4, 4, 4, 1, 1, 1};  // The index is the type.
   constexpr std::uint32_t max_box_side = 256;
   constexpr int alignment_bytes = 16;
   return driver_call([&] {

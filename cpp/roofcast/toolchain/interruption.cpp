@@ -14,6 +14,7 @@
 #include <thread>
 
 #include "roofcast/base/format.hpp"
+#include "roofcast/toolchain/child.hpp"
 
 namespace roofcast::toolchain {
 namespace {
@@ -24,27 +25,37 @@ constexpr std::array ending_signals{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 struct Watch {
   pid_t owner = getpid();
   std::array<int, 2> pipe{};
-  std::mutex starting;  ///< for the thread and the handlers
+  std::atomic<int> listeners = 0;  ///< This counts the StopRequests.
+  std::atomic<unsigned> stop_requests = 0;
+  std::mutex starting;  ///< This guards the thread and the handlers.
   std::thread cleaner;
-  std::mutex listing;  ///< for the two sets
+  std::mutex listing;  ///< This guards the two sets.
   std::set<std::string> folders;
-  std::set<pid_t> groups;
+  std::set<const Child*> children;
 };
 
 std::atomic<Watch*> current_watch;
 std::array<struct sigaction, NSIG> earlier_actions;
 
+bool is_stop_request(const Watch& watch, int number) {
+  return watch.listeners > 0 && (number == SIGINT || number == SIGTERM);
+}
+
 void on_ending_signal(int number, siginfo_t* info, void* context) {
   const int interrupted_errno = errno;
-  const Watch* watch = current_watch;
+  Watch* watch = current_watch;
+  if (is_stop_request(*watch, number) && watch->owner == getpid()) {
+    ++watch->stop_requests;
+    return;
+  }
   const auto byte = static_cast<char>(number);
   const bool passed_on = watch->owner == getpid() && write(watch->pipe[1], &byte, 1) == 1;
   const struct sigaction& earlier = earlier_actions[number];
   if ((earlier.sa_flags & SA_SIGINFO) != 0) {
     earlier.sa_sigaction(number, info, context);
   } else if (earlier.sa_handler != SIG_DFL) {
-    earlier.sa_handler(number);
-  } else if (!passed_on) {  // in a forked child, which has no cleaner
+    if (earlier.sa_handler != SIG_IGN) earlier.sa_handler(number);
+  } else if (!passed_on) {  // A forked child has no cleaner.
     signal(number, SIG_DFL);
     raise(number);
   }
@@ -53,13 +64,13 @@ void on_ending_signal(int number, siginfo_t* info, void* context) {
 
 /// Runs until it reads 0. Where the program has a handler of its own, that decides whether the process ends.
 void clean_up_on_signals(Watch& watch) {
-  constexpr int removal_attempts = 20;  // a killed tool may still finish a write
+  constexpr int removal_attempts = 20;  // A killed tool may still finish a write.
   for (char number = -1; number != 0;) {
     if (read(watch.pipe[0], &number, 1) != 1 || number == 0) continue;
     const std::lock_guard lock(watch.listing);
-    for (const pid_t group : watch.groups) kill(-group, SIGKILL);
+    for (const Child* child : watch.children) child->kill_all();
     if (earlier_actions[number].sa_handler != SIG_DFL) continue;
-    for (const pid_t group : watch.groups) waitpid(group, nullptr, 0);
+    for (const Child* child : watch.children) waitpid(child->id(), nullptr, 0);
     for (const std::string& folder : watch.folders) {
       std::error_code problem;
       for (int i = 0; i == 0 || (problem && i < removal_attempts); ++i) std::filesystem::remove_all(folder, problem);
@@ -87,26 +98,25 @@ struct sigaction action_on(int number) {
   return action;
 }
 
-void start_watching(Watch& watch) {
-  watch.cleaner = std::thread(clean_up_on_signals, std::ref(watch));
+/// Takes over the signals that are wanted now, and hands back the others.
+void set_handlers(const Watch& watch, bool watching) {
   struct sigaction own{};
   own.sa_sigaction = on_ending_signal;
   own.sa_flags = SA_SIGINFO | SA_RESTART;
   for (const int number : ending_signals) {
     const struct sigaction present = action_on(number);
+    if (present.sa_sigaction != on_ending_signal) earlier_actions[number] = present;
+    const auto earlier = earlier_actions[number].sa_handler;
     // Tools have their own process groups, which Ctrl-C does not reach, so it is passed on even where it is handled.
-    const bool wanted = number == SIGINT ? present.sa_handler != SIG_IGN : present.sa_handler == SIG_DFL;
-    if (!wanted || present.sa_sigaction == on_ending_signal) continue;
-    earlier_actions[number] = present;
-    sigaction(number, &own, nullptr);
+    const bool wanted = is_stop_request(watch, number) || (number == SIGINT ? earlier != SIG_IGN : earlier == SIG_DFL);
+    sigaction(number, watching && wanted ? &own : &earlier_actions[number], nullptr);
   }
 }
 
-void stop_watching(Watch& watch) {
-  for (const int number : ending_signals) {
-    if (action_on(number).sa_sigaction == on_ending_signal) sigaction(number, &earlier_actions[number], nullptr);
-  }
-  if (write(watch.pipe[1], "", 1) == 1) watch.cleaner.join();
+void count_listener(Watch& watch, int change) {
+  const std::lock_guard starting(watch.starting);
+  watch.listeners += change;
+  set_handlers(watch, watch.cleaner.joinable());
 }
 
 }  // namespace
@@ -114,7 +124,10 @@ void stop_watching(Watch& watch) {
 void remove_if_interrupted(const std::string& folder) {
   Watch& watch = own_watch();
   const std::lock_guard starting(watch.starting);
-  if (!watch.cleaner.joinable()) start_watching(watch);
+  if (!watch.cleaner.joinable()) {
+    watch.cleaner = std::thread(clean_up_on_signals, std::ref(watch));
+    set_handlers(watch, true);
+  }
   const std::lock_guard lock(watch.listing);
   watch.folders.insert(folder);
 }
@@ -126,21 +139,27 @@ void forget_folder(const std::string& folder) {
   std::unique_lock lock(watch->listing);
   if (watch->folders.erase(folder) == 0 || !watch->folders.empty()) return;
   lock.unlock();
-  stop_watching(*watch);
+  set_handlers(*watch, false);
+  if (write(watch->pipe[1], "", 1) == 1) watch->cleaner.join();
 }
 
-int run_unless_interrupted(const std::function<pid_t()>& spawn) {
+void start_watched(const Child& child, const std::function<void()>& spawn) {
   Watch& watch = own_watch();
-  std::unique_lock lock(watch.listing);
-  const pid_t leader = spawn();
-  watch.groups.insert(leader);
-  lock.unlock();
-  int status = 0;
-  while (waitpid(leader, &status, 0) < 0 && errno == EINTR) {
-  }
-  lock.lock();
-  watch.groups.erase(leader);
-  return status;
+  const std::lock_guard lock(watch.listing);
+  spawn();
+  watch.children.insert(&child);
 }
+
+void forget_child(const Child& child) {
+  Watch& watch = *current_watch;
+  const std::lock_guard lock(watch.listing);
+  watch.children.erase(&child);
+}
+
+StopRequests::StopRequests() : earlier_count_(own_watch().stop_requests) { count_listener(own_watch(), 1); }
+
+StopRequests::~StopRequests() { count_listener(*current_watch, -1); }
+
+bool StopRequests::any() const { return current_watch.load()->stop_requests != earlier_count_; }
 
 }  // namespace roofcast::toolchain

@@ -1,4 +1,4 @@
-// The functions that CUDA 12 and 13 give one name and different meanings. Built once for each, as its libcudart.
+// CUDA 12 and 13 give these functions one name and different meanings. The file is built as each one's libcudart.
 #include <cstddef>
 #include <cstdint>
 

@@ -9,37 +9,37 @@
 
 namespace roofcast::runtime::cublas {
 
-// cublasStatus_t
+// These are values of cublasStatus_t.
 inline constexpr int success = 0;
 inline constexpr int not_initialised = 1;
 inline constexpr int invalid_value = 7;
 
 struct Handle {
   void* stream = nullptr;
-  int pointer_mode = 0;  ///< 0: scalars are on the host
+  int pointer_mode = 0;  ///< With 0, scalars are on the host.
   int math_mode = 0;
 };
 
-// cudaDataType_t
+// These are values of cudaDataType_t.
 inline constexpr int real_f32 = 0;
 inline constexpr int real_f64 = 1;
 inline constexpr int real_f16 = 2;
 inline constexpr int complex_f32 = 4;
 inline constexpr int complex_f64 = 5;
 
-// cublasComputeType_t
+// These are values of cublasComputeType_t.
 inline constexpr int compute_f16 = 64;
 inline constexpr int compute_f32 = 68;
 
-/// Empty for a cudaDataType_t that the model lacks.
+/// Returns nothing for a cudaDataType_t that the model lacks.
 std::optional<library::DataType> data_type(int type);
 std::size_t element_bytes(int type);
 
-/// One matrix of a product, in cuBLAS's column order.
+/// This is one matrix of a product, in cuBLAS's column order.
 struct Matrix {
   const void* data = nullptr;
   int type = real_f32;
-  std::int64_t leading = 0;  ///< elements from one column to the next
+  std::int64_t leading = 0;  ///< This counts the elements from one column to the next.
   bool transposed = false;
 };
 
@@ -58,7 +58,7 @@ struct ColumnProduct {
 
 int record_product(const char* name, const Handle* handle, const ColumnProduct& product);
 
-/// Of a scalar of that cudaDataType_t.
+/// The scalar is of that cudaDataType_t.
 bool is_nonzero(const void* scalar, int type);
 
 }  // namespace roofcast::runtime::cublas

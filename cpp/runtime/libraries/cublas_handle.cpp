@@ -1,4 +1,4 @@
-// cuBLAS's handle, its types and its copies.
+// This file has cuBLAS's handle, its types and its copies.
 #include <algorithm>
 
 #include "copies.hpp"
@@ -7,7 +7,7 @@
 namespace roofcast::runtime::cublas {
 namespace {
 
-constexpr int claimed_version = 130100;  // whose times the model was fitted to
+constexpr int claimed_version = 130100;  // The model was fitted to this release's times.
 
 template <class Value>
 int set_member(Handle* handle, Value Handle::* member, Value value) {

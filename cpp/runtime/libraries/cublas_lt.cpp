@@ -1,4 +1,4 @@
-// cuBLASLt. A fused bias or activation is taken to cost nothing.
+// This is cuBLASLt. A fused bias or activation is taken to cost nothing.
 #include <cstring>
 #include <new>
 
@@ -7,7 +7,7 @@
 namespace roofcast::runtime::cublas {
 namespace {
 
-/// The first attributes of a descriptor, by their numbers. It fits the 64 bytes that programs may provide for one.
+/// Holds a descriptor's first attributes, by their numbers. It fits the 64 bytes that programs may provide for one.
 struct Attributes {
   std::array<std::int64_t, 8> values{};
 };

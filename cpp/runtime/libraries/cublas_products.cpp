@@ -1,4 +1,4 @@
-// gemm in all its forms, gemv and ger.
+// This file has gemm in all its forms, gemv and ger.
 #include <algorithm>
 
 #include "libraries/cublas.hpp"
@@ -12,7 +12,7 @@ using Data = const void*;
 
 /// f32 data goes to the tensor cores where the call or the handle allows a narrower type.
 DataType multiplied_type(DataType stored, int compute_type, int math_mode) {
-  constexpr int first_fast_compute = 74;  // FAST_16F, FAST_16BF and FAST_TF32
+  constexpr int first_fast_compute = 74;  // The range holds FAST_16F, FAST_16BF and FAST_TF32.
   constexpr int last_fast_compute = 77;
   constexpr int math_mode_mask = 0xf;
   constexpr int tensor_op_math = 1;

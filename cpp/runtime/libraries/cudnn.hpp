@@ -9,11 +9,11 @@
 
 namespace roofcast::runtime::cudnn {
 
-// cudnnStatus_t
+// These are values of cudnnStatus_t.
 inline constexpr int success = 0;
 inline constexpr int bad_parameter = 2000;
 
-inline constexpr int fma_math = 3;  ///< the one cudnnMathType_t that keeps f32 off the tensor cores
+inline constexpr int fma_math = 3;  ///< Only this cudnnMathType_t keeps f32 off the tensor cores.
 
 struct Handle {
   void* stream = nullptr;
@@ -21,9 +21,9 @@ struct Handle {
 
 using Numbers = std::vector<std::int64_t>;
 
-/// Or a filter. Its sides are batch (or filters), channels and the image's, whatever their order in memory.
+/// It may be a filter. Its sides are batch (or filters), channels and the image's, whatever their order in memory.
 struct Tensor {
-  int type = 0;  ///< a cudnnDataType_t
+  int type = 0;  ///< This is a cudnnDataType_t.
   Numbers sides{};
   Numbers strides{};
 
@@ -35,10 +35,10 @@ struct ConvolutionSettings {
   Numbers padding{};
   Numbers stride{};
   Numbers dilation{};
-  bool tensor_cores = true;  ///< for f32 data
+  bool tensor_cores = true;  ///< This matters for f32 data only.
 };
 
-/// Empty for a cudnnDataType_t that the model lacks.
+/// Returns nothing for a cudnnDataType_t that the model lacks.
 std::optional<library::DataType> data_type(int type, bool tensor_cores);
 
 /// `operands` are the image, the filter and the output.

@@ -1,4 +1,4 @@
-// Convolutions, and cuDNN's older interface to them.
+// This file has convolutions, and cuDNN's older interface to them.
 #include <algorithm>
 
 #include "libraries/cudnn.hpp"
@@ -10,7 +10,7 @@ namespace {
 using library::ConvolutionPass;
 using Pointer = const void*;
 
-constexpr std::size_t leading_sides = 2;  // batch and channels
+constexpr std::size_t leading_sides = 2;  // They are the batch and the channels.
 
 struct AlgorithmResult {
   int algorithm = 1;
@@ -22,7 +22,7 @@ struct AlgorithmResult {
   std::array<int, 3> reserved{};
 };
 
-/// Empty unless the shapes make a convolution. The caller fills in the type and the pass.
+/// Returns nothing unless the shapes make a convolution. The caller fills in the type and the pass.
 std::optional<library::Convolution> convolution_of(const Tensor& image, const Tensor& filter,
                                                    const ConvolutionSettings& settings) {
   library::Convolution call;
@@ -99,7 +99,7 @@ ROOFCAST_EXPORT int cudnnSetConvolutionMathType(ConvolutionSettings* settings, i
   return settings == nullptr ? bad_parameter : answer(&settings->tensor_cores, math_type != fma_math);
 }
 
-ROOFCAST_EXPORT int cudnnSetConvolutionGroupCount() { return success; }  // the shapes tell
+ROOFCAST_EXPORT int cudnnSetConvolutionGroupCount() { return success; }  // The shapes tell the groups.
 
 ROOFCAST_EXPORT int cudnnGetConvolutionNdForwardOutputDim(const ConvolutionSettings* settings, const Tensor* image,
                                                           const Tensor* filter, int count, int* sides) {

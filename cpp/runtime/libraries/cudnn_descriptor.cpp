@@ -6,7 +6,7 @@
 namespace roofcast::runtime::cudnn {
 namespace {
 
-// cudnnBackendAttributeName_t
+// These are values of cudnnBackendAttributeName_t.
 constexpr int heuristic_graph = 201;
 constexpr int heuristic_results = 202;
 constexpr int configuration_engine = 300;
@@ -26,10 +26,10 @@ constexpr std::int64_t tensor_core_note = 0;
 constexpr std::int64_t tensor_core_engine = 0;
 constexpr std::int64_t engine_count = 2;
 
-/// Of a cudnnBackendAttributeType_t. Floats and enumerations take four bytes.
+/// The type is a cudnnBackendAttributeType_t. Floats and enumerations take four bytes.
 std::size_t attribute_bytes(int type) {
-  constexpr std::array wide{0, 3, 5, 6, 26};  // handle, int64, double, pointer, and the start of a fraction
-  constexpr std::array narrow{2, 24};         // boolean, char
+  constexpr std::array wide{0, 3, 5, 6, 26};  // These are handle, int64, double, pointer and fraction.
+  constexpr std::array narrow{2, 24};         // These are boolean and char.
   if (std::count(wide.begin(), wide.end(), type) > 0) return sizeof(std::int64_t);
   return std::count(narrow.begin(), narrow.end(), type) > 0 ? 1 : sizeof(int);
 }

@@ -9,7 +9,7 @@
 
 namespace roofcast::runtime::cudnn {
 
-/// What a program's handle points to. A descriptor outlives its handle while others refer to it.
+/// A program's handle points to this. A descriptor outlives its handle while others refer to it.
 using DescriptorHandle = std::shared_ptr<struct Descriptor>;
 
 struct Descriptor {

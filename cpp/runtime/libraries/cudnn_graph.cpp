@@ -6,7 +6,7 @@
 namespace roofcast::runtime::cudnn {
 namespace {
 
-// cudnnBackendAttributeName_t
+// These are values of cudnnBackendAttributeName_t.
 constexpr int pointwise_mode = 0;
 constexpr int convolution_dilation = 102;
 constexpr int convolution_stride = 103;
@@ -22,16 +22,16 @@ constexpr int pack_addresses = 1001;
 constexpr int matmul_a = 1520;
 constexpr int matmul_b = 1521;
 constexpr int matmul_c = 1522;
-constexpr int attention_q = 2800;  // K, V and O follow
+constexpr int attention_q = 2800;  // K, V and O follow.
 
-// cudnnBackendDescriptorType_t
+// These are values of cudnnBackendDescriptorType_t.
 constexpr int pointwise_operation = 13;
 constexpr int matmul_operation = 19;
 constexpr int attention_operation = 41;
 
-constexpr int at_least_mode = 303;  // the comparison of row and column that makes a causal mask
+constexpr int at_least_mode = 303;  // This comparison of row and column makes a causal mask.
 
-/// The type of a pass's operation, and its attributes.
+/// This holds the type of a pass's operation, and its attributes.
 struct ConvolutionForm {
   int operation;
   library::ConvolutionPass pass;
@@ -61,7 +61,7 @@ Tensor tensor_of(const Descriptor& tensor) {
   return {static_cast<int>(tensor.number(tensor_type)), tensor.list(tensor_sides), tensor.list(tensor_strides)};
 }
 
-/// Null for a tensor that is null or exists only inside the graph.
+/// An address is null for a tensor that is null or exists only inside the graph.
 std::vector<const void*> addresses_of(const Descriptors& tensors, const Descriptor& pack) {
   const Numbers ids = pack.list(pack_ids);
   const Numbers addresses = pack.list(pack_addresses);
@@ -76,7 +76,7 @@ std::vector<const void*> addresses_of(const Descriptors& tensors, const Descript
   return found;
 }
 
-/// In the order of the call's operands. Written out, attention has two products forward and five backward: QK, then
+/// They come in the operands' order. Written out, attention has two products forward and five backward: QK, then
 /// those that make dV, dP, dK and dQ.
 Descriptors attention_tensors(const Descriptor& graph) {
   if (const Descriptors whole = operations_of(graph, attention_operation); whole.size() == 1) {
@@ -92,7 +92,7 @@ Descriptors attention_tensors(const Descriptor& graph) {
 }
 
 std::optional<library::Attention> attention_of(const Descriptor& graph, const Descriptors& tensors) {
-  constexpr std::size_t side_count = 4;  // batch, heads, rows and head size; K may have the last two swapped
+  constexpr std::size_t side_count = 4;  // They are batch, heads, rows and head size; K may swap the last two.
   if (tensors.empty()) return {};
   const Tensor q = tensor_of(*tensors[0]);
   const Tensor k = tensor_of(*tensors[1]);

@@ -1,4 +1,4 @@
-// Recurrent layers, as the products that they are made of: one over all inputs, then one and a pass over the gates
+// Recurrent layers are recorded as their products: one over all inputs, then one and a pass over the gates
 // for each step in time.
 #include <algorithm>
 
@@ -17,7 +17,7 @@ struct Network {
   std::int64_t directions = 1;
   std::int64_t inputs = 1;
   std::int64_t hidden = 1;
-  std::int64_t outputs = 1;  ///< fewer than `hidden` with a projection
+  std::int64_t outputs = 1;  ///< A projection makes them fewer than `hidden`.
   std::int64_t layers = 1;
 
   // A layer in one direction is what cuDNN calls a pseudo-layer. Its weights are the gates' matrices for the input,
@@ -91,7 +91,7 @@ ROOFCAST_CUDNN_OBJECT(RNNDataDescriptor, Sequences)
 // NOLINTBEGIN(readability-named-parameter)
 ROOFCAST_EXPORT int cudnnSetRNNDescriptor_v8(Network* network, int, unsigned cell, int, int both_ways, int, int type,
                                              int, int math_type, int inputs, int hidden, int outputs, int layers) {
-  constexpr std::array gates{1, 1, 4, 3};  // ReLU, tanh, LSTM and GRU
+  constexpr std::array gates{1, 1, 4, 3};  // The cells are ReLU, tanh, LSTM and GRU.
   if (cell >= gates.size() || std::min({inputs, hidden, outputs, layers}) < 1) return bad_parameter;
   return answer(network,
                 {type, math_type != fma_math, gates[cell], both_ways != 0 ? 2 : 1, inputs, hidden, outputs, layers});

@@ -1,4 +1,4 @@
-// cuDNN's handle and tensors, and the calls that only stream through those.
+// This file has cuDNN's handle and tensors, and the calls that only stream through those.
 #include <algorithm>
 #include <numeric>
 

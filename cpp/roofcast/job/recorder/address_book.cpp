@@ -49,7 +49,7 @@ void AddressBook::note_data(std::uint64_t address, std::string_view bytes) {
   const Entry* target = holder(address);
   if (target == nullptr) return;
   std::set<std::uint64_t>& points_to = entries_.at(target->allocation.address).points_to;
-  const std::uint64_t lowest = address - messages::address_space_bytes;  // a quick test, for gigabytes of data
+  const std::uint64_t lowest = address - messages::address_space_bytes;  // Gigabytes need a quick test.
   bytes.remove_prefix(std::min<std::size_t>(bytes.size(), -address % sizeof address));
   for_each_word(bytes, [&](std::size_t /*offset*/, std::uint64_t value) {
     if (value - lowest > 2 * messages::address_space_bytes || points_to.size() >= max_regions) return;
@@ -65,7 +65,7 @@ void AddressBook::note_copy(std::uint64_t to, std::uint64_t from) {
 }
 
 bool AddressBook::is_whole(const MemoryRange& range) const {
-  constexpr double with_padding = 0.9;  // the last row of pitched memory
+  constexpr double with_padding = 0.9;  // The last row of pitched memory ends early.
   const auto found = entries_.find(range.address);
   return found != entries_.end() &&
          static_cast<double>(range.bytes) >= with_padding * static_cast<double>(found->second.allocation.bytes);

@@ -10,7 +10,7 @@
 
 namespace roofcast::recorder {
 
-/// A process's allocations and views, by which numbers among a launch's parameters are known for pointers.
+/// Keeps a process's allocations and views, by which numbers among a launch's parameters are known for pointers.
 class AddressBook {
  public:
   void add(const messages::Allocation& allocation, std::string_view symbol);
@@ -27,14 +27,14 @@ class AddressBook {
   [[nodiscard]] bool is_whole(const MemoryRange& range) const;
   [[nodiscard]] bool is_on_host(const MemoryRegion& region) const;
 
-  /// All that a kernel of that module can reach from these parameters.
+  /// Returns all that a kernel of that module can reach from these parameters.
   [[nodiscard]] std::vector<MemoryRegion> regions_of(const std::vector<std::string>& parameters, int module) const;
 
  private:
   struct Entry {
     messages::Allocation allocation;
     std::string symbol;
-    std::set<std::uint64_t> points_to{};  ///< other allocations and views, by their starts and handles
+    std::set<std::uint64_t> points_to{};  ///< These are other allocations' starts and views' handles.
   };
 
   /// A pointer may be one past the end.
@@ -44,7 +44,7 @@ class AddressBook {
 
   std::map<std::uint64_t, Entry> entries_;
   std::map<std::uint64_t, MemoryRegion> views_;
-  std::multimap<int, std::uint64_t> variables_;  ///< by module
+  std::multimap<int, std::uint64_t> variables_;  ///< The key is the module.
 };
 
 /// Calls action(offset, value) for each aligned 8 bytes.

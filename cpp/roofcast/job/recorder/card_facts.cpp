@@ -3,24 +3,26 @@
 #include <algorithm>
 #include <cmath>
 
+#include "roofcast/device/memory.hpp"
+
 namespace roofcast::recorder {
 namespace {
 
-using Attributes = std::initializer_list<std::pair<int, double>>;  // by cudaDeviceAttr
+using Attributes = std::initializer_list<std::pair<int, double>>;  // They are numbered by cudaDeviceAttr.
 
-// The same on every card that roofcast knows (CUDA C++ Programming Guide, "Compute Capabilities").
+// These are the same on every card that roofcast knows (CUDA C++ Programming Guide, "Compute Capabilities").
 // clang-format off
 const Attributes common_attributes{
-    {2, 1024}, {3, 1024}, {4, 64}, {5, INT32_MAX}, {6, 65535}, {7, 65535},  // the sides of a block and a grid
-    {9, constant_bank_bytes}, {10, warp_size}, {11, INT32_MAX},             // and the largest pitch
-    {14, 512}, {30, 512}, {51, 32},                                         // alignments of textures and surfaces
-    {15, 1}, {31, 1}, {40, 2}, {78, 1}, {90, 1}, {95, 1},                   // concurrency, and two copy engines
-    {19, 1}, {41, 1}, {83, 1}, {89, 1}, {91, 1}, {99, 1}, {102, 1}, {115, 1},  // every kind of memory
-    {79, 1}, {80, 1},                                                          // L1 for global and local memory
-    {21, 131072}, {22, 131072}, {23, 65536}, {24, 16384}, {25, 16384}, {26, 16384}, {27, 32768}, {28, 32768},  // textures
+    {2, 1024}, {3, 1024}, {4, 64}, {5, INT32_MAX}, {6, 65535}, {7, 65535},  // These limit a block and a grid.
+    {9, constant_bank_bytes}, {10, warp_size}, {11, INT32_MAX},             // The last is the largest pitch.
+    {14, 512}, {30, 512}, {51, 32},                                         // These align textures and surfaces.
+    {15, 1}, {31, 1}, {40, 2}, {78, 1}, {90, 1}, {95, 1},                   // Work overlaps, with two copy engines.
+    {19, 1}, {41, 1}, {83, 1}, {89, 1}, {91, 1}, {99, 1}, {102, 1}, {115, 1},  // It has every kind of memory.
+    {79, 1}, {80, 1},                                                          // L1 holds global and local memory.
+    {21, 131072}, {22, 131072}, {23, 65536}, {24, 16384}, {25, 16384}, {26, 16384}, {27, 32768}, {28, 32768},  // Textures have these limits.
     {29, 2048}, {42, 32768}, {43, 2048}, {45, 32768}, {46, 32768}, {52, 32768}, {53, 32768}, {54, 2046},
     {69, 1 << 28}, {70, 131072}, {71, 65000}, {72, 2097120}, {73, 32768}, {74, 32768}, {77, 32768},
-    {55, 32768}, {56, 131072}, {57, 65536}, {58, 16384}, {59, 16384}, {60, 16384}, {61, 32768}, {62, 2048},  // surfaces
+    {55, 32768}, {56, 131072}, {57, 65536}, {58, 16384}, {59, 16384}, {60, 16384}, {61, 32768}, {62, 2048},  // Surfaces have these.
     {63, 32768}, {64, 32768}, {65, 2048}, {66, 32768}, {67, 32768}, {68, 2046}};
 // clang-format on
 
@@ -52,7 +54,8 @@ messages::Hello::Reply facts_of(const Device& device) {
                        {111, amount(sm.shared_reserved_bytes)},
                        {120, sm.compute_capability >= 90},
                        {127, sm.compute_capability >= 90}};
-  messages::Hello::Reply facts{.memory_bytes = static_cast<std::uint64_t>(device.dram.bytes)};
+  messages::Hello::Reply facts{.memory_bytes = static_cast<std::uint64_t>(reported_memory_bytes(device)),
+                               .usable_bytes = static_cast<std::uint64_t>(usable_memory_bytes(device))};
   for (const Attributes& attributes : {common_attributes, own}) {
     for (const auto& [number, value] : attributes)
       facts.attributes[number] = static_cast<int>(std::lround(std::min<double>(value, INT32_MAX)));

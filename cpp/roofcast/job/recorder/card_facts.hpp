@@ -5,7 +5,7 @@
 
 namespace roofcast::recorder {
 
-/// The card as CUDA would describe it.
+/// Describes the card as CUDA would.
 messages::Hello::Reply facts_of(const Device& device);
 
 }  // namespace roofcast::recorder

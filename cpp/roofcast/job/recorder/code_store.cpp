@@ -17,7 +17,7 @@ std::string CodeStore::add_module(std::string_view image) const {
   return folder_.write(toolchain::digest(image) + ending, image);
 }
 
-/// What the code was compiled for, which for PTX is not what it is assembled for. Libraries choose their tuning by it.
+/// Libraries choose their tuning by what the code was compiled for, which for PTX is not what it is assembled for.
 int CodeStore::target_of(const std::string& file, int code_target) {
   if (!file.ends_with(".fatbin")) return code_target;
   const auto [known, added] = targets_.try_emplace(file, code_target);

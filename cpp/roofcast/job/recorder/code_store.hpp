@@ -15,10 +15,10 @@ struct KnownKernel {
   Resources resources{};
   messages::Function::Reply facts{};
   std::vector<messages::Function::Parameter> parameters{};
-  std::string failure{};  ///< why it is not found
+  std::string failure{};  ///< This says why it is not found.
 };
 
-/// The program's device code, as files. Only the kernels that it asks about are disassembled.
+/// Keeps the program's device code as files. Only the kernels that it asks about are disassembled.
 class CodeStore {
  public:
   CodeStore(const toolchain::ScratchFolder& folder, const Architecture& architecture)
@@ -29,7 +29,7 @@ class CodeStore {
 
   const KnownKernel& kernel(const std::string& file, const std::string& symbol);
 
-  /// 0 if the module has no such variable.
+  /// Returns 0 if the module has no such variable.
   [[nodiscard]] std::uint64_t variable_bytes(const std::string& file, const std::string& symbol) const;
 
  private:

@@ -1,4 +1,5 @@
-// Getting a program ready to run over the stand-in.
+// This file gets a program ready to run over the stand-in.
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -8,8 +9,8 @@
 #include "roofcast/base/scan.hpp"
 #include "roofcast/base/target.hpp"
 #include "roofcast/base/text.hpp"
+#include "roofcast/job/recorder/messages.hpp"
 #include "roofcast/job/recorder/program.hpp"
-#include "roofcast/job/recorder/recorder.hpp"
 #include "roofcast/toolchain/cache.hpp"
 #include "roofcast/toolchain/tools.hpp"
 
@@ -23,7 +24,7 @@ constexpr const char* runtime_file = "libroofcast_runtime.so";
 constexpr std::array library_faces{"libcublas.so.12", "libcublas.so.13", "libcublasLt.so.12", "libcublasLt.so.13",
                                    "libcudnn.so.9"};
 
-/// In a build, an installation, or a wheel's environment.
+/// Looks in a build, an installation, and a wheel's environment.
 fs::path stand_in_folder(const RunOptions& options) {
   std::error_code ignored;
   const fs::path own = fs::read_symlink("/proc/self/exe", ignored).parent_path();
@@ -53,14 +54,13 @@ std::string path_of_program(const std::string& name) {
   fail("cannot run {}: it is not executable{}", name, name.ends_with(".py") ? "; put python before it" : "");
 }
 
-/// The toolkit's wheels have no libcudart.so to link with, so the stand-in's serves.
+/// The stand-in is linked too, so that calls of the driver and the libraries need no further options.
 std::string compiled_program(const std::string& source, const Device& device, const RunOptions& options,
                              const toolchain::ScratchFolder& folder) {
-  read_file(source);  // names a missing file better than nvcc does
+  read_file(source);  // This names a missing file better than nvcc does.
   const std::string program = folder.path(fs::path(source).stem().string() + ".out");
-  const std::string release(before(toolchain::release_of(toolchain::find_tool("nvcc")), "."));
   const std::string target = fullest_target(device.architecture.compute_capability).name();
-  std::vector<std::string> words{"-O2", "-lineinfo", "--extended-lambda", "-cudart", "none", "-o", program, source};
+  std::vector<std::string> words{"-O2", "-lineinfo", "--extended-lambda", "-o", program, source};
   // The PTX lets a saved recording be predicted for newer cards.
   const std::string plain = std::to_string(device.architecture.compute_capability);
   words.push_back(formatted("-gencode=arch=compute_{},code={}", after(target, "_"), target));
@@ -70,8 +70,7 @@ std::string compiled_program(const std::string& source, const Device& device, co
       if (!word.empty()) words.emplace_back(word);
     }
   }
-  words.insert(words.end(), {"-L" + stand_in_folder(options).string(), "-l:libcudart.so." + release,
-                             formatted("-l:{}", runtime_file)});
+  words.insert(words.end(), {"-L" + stand_in_folder(options).string(), formatted("-l:{}", runtime_file)});
   const toolchain::Outcome outcome = toolchain::run({"nvcc", words});
   if (!outcome.succeeded) fail("nvcc cannot build {}:{}", source, outcome.complaint());
   return program;
@@ -84,6 +83,18 @@ std::string before_inherited(const std::string& name, const std::string& value) 
 
 }  // namespace
 
+PlainPath::PlainPath(std::string folder) : path_(std::move(folder)) {
+  constexpr std::size_t longest_bytes = 90;  // A socket's address holds about a hundred.
+  if (path_.size() <= longest_bytes && path_.find_first_of(" :;$") == std::string::npos) return;
+  descriptor_ = open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor_ < 0) fail("cannot open {}: {}", path_, std::generic_category().message(errno));
+  path_ = formatted("/proc/{}/fd/{}", getpid(), descriptor_);
+}
+
+PlainPath::~PlainPath() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
 std::vector<std::string> runnable_command(std::vector<std::string> command, const Device& device,
                                           const RunOptions& options, const toolchain::ScratchFolder& folder) {
   if (command.empty() || command.front().empty()) fail("there is no command to run");
@@ -94,23 +105,21 @@ std::vector<std::string> runnable_command(std::vector<std::string> command, cons
   return command;
 }
 
-std::vector<std::string> stand_in_variables(const std::string& program, const RunOptions& options,
-                                            const toolchain::ScratchFolder& folder) {
+toolchain::Child::Start over_stand_in(const std::vector<std::string>& command, const RunOptions& options,
+                                      const toolchain::ScratchFolder& folder, const PlainPath& plain) {
+  const std::string& program = command.front();
   std::error_code ignored;
   const std::string bytes = fs::file_size(program, ignored) < max_file_bytes ? read_file(program) : "";
   const auto names = [&](std::string_view text) { return contains(bytes, text); };
-  if (bytes.starts_with("\177ELF") && names(".nvFatBinSegment") && !names("libcudart.so") &&
-      names("cudaErrorStubLibrary"))
-    fail("{}", static_runtime_message(program));
 
-  // Links in a folder of plain name, since LD_PRELOAD cannot hold a space. The real cuBLAS and cuDNN stay where other
-  // libraries ask for them, because those need more of them than the stand-in has; its functions still come first.
+  // The real cuBLAS and cuDNN stay where other libraries ask for them, because those need more of them than the
+  // stand-in has; its functions still come first.
   std::vector<std::string> files{runtime_file,      "libcuda.so.1",    "libcuda.so",
                                  "libcudart.so.12", "libcudart.so.13", "libnvidia-ml.so.1"};
   const bool needs_real = names("libcusolver") || names("libtorch");
   std::copy_if(library_faces.begin(), library_faces.end(), std::back_inserter(files),
                [&](const char* file) { return !needs_real && names(file); });
-  const fs::path installed = stand_in_folder(options), links = folder.path("lib");
+  const fs::path installed = stand_in_folder(options), links = plain.libraries();
   fs::create_directory(links);
   for (std::string& file : files) {
     fs::create_symlink(installed / file, links / file);
@@ -119,12 +128,13 @@ std::vector<std::string> stand_in_variables(const std::string& program, const Ru
   std::vector<std::string> variables{
       before_inherited("LD_PRELOAD", joined(files, ":")), before_inherited("LD_LIBRARY_PATH", links),
       formatted("TRITON_LIBCUDA_PATH={}", links.string()), formatted("CUDA_VISIBLE_DEVICES={}", messages::card_uuid),
-      formatted("{}={}", messages::socket_variable, folder.path("socket"))};
+      formatted("{}={}", messages::socket_variable, plain.socket())};
+  const std::string mark = variables.emplace_back("ROOFCAST_RUN=" + folder.path());
   // Autotuners store their choices, and those made on predicted times must not reach runs on a real card.
   const fs::path cache = toolchain::cache_folder().empty() ? folder.path() : toolchain::cache_folder();
   variables.push_back("TRITON_CACHE_DIR=" + fs::absolute(cache / "triton").string());
   variables.push_back("TORCHINDUCTOR_CACHE_DIR=" + fs::absolute(cache / "inductor").string());
-  return variables;
+  return {.words = command, .variables = variables, .mark = mark, .output_to_errors = options.output_to_errors};
 }
 
 }  // namespace roofcast::recorder

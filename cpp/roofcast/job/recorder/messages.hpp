@@ -1,4 +1,4 @@
-// What the stand-in runtime, inside the program, tells the recorder, inside roofcast.
+// With these messages the stand-in runtime, inside the program, talks to the recorder, inside roofcast.
 //
 // Each message is an Envelope followed by `tail_bytes` bytes. Both ends come from one build, so structures cross the
 // socket as they are. A message with a Reply is answered before the program goes on.
@@ -18,17 +18,28 @@ namespace roofcast::messages {
 inline constexpr const char* socket_variable = "ROOFCAST_RECORDER";
 /// No real card has it, so as CUDA_VISIBLE_DEVICES it hides them all from a real driver.
 inline constexpr const char* card_uuid = "GPU-726f6f66-6361-7374-0000-000000000000";
-inline constexpr std::uint64_t address_space_bytes = std::uint64_t{1} << 42;  ///< of one process's allocations
+inline constexpr std::uint64_t address_space_bytes = std::uint64_t{1} << 42;  ///< Each process gets this much.
 inline constexpr std::int64_t max_tail_bytes = std::int64_t{1} << 30;
 
 struct Hello {
+  int process_id = 0;
+
   struct Reply {
     std::array<char, 256> name{};
-    std::array<int, 160> attributes{};  ///< by cudaDeviceAttr
-    std::uint64_t memory_bytes = 0;
+    std::array<int, 160> attributes{};  ///< They are numbered by cudaDeviceAttr.
+    std::uint64_t memory_bytes = 0;     ///< The driver reports this as the total.
+    std::uint64_t usable_bytes = 0;     ///< The context leaves this much to the program.
     std::uint64_t first_address = 0;
   };
 };
+
+/// A process that said Hello ends in good order. This comes over a connection of its own.
+struct Goodbye {
+  int process_id = 0;
+};
+
+/// The tail names a framework that a process has loaded. This comes over a connection of its own.
+struct Framework {};
 
 /// The tail is a fat binary, a cubin or PTX.
 struct Module {
@@ -47,7 +58,7 @@ struct Function {
     std::int64_t static_shared_bytes = 0;
     std::int64_t local_bytes = 0;
     Dim3 cluster{0, 0, 0};
-    int parameters = 0;  ///< so many Parameters follow
+    int parameters = 0;  ///< So many Parameters follow.
   };
   struct Parameter {
     int offset_bytes = 0;
@@ -59,7 +70,7 @@ struct Function {
 struct VariableSize {
   int module = 0;
 
-  using Reply = std::uint64_t;  ///< 0 if there is none
+  using Reply = std::uint64_t;  ///< It is 0 if there is none.
 };
 
 struct Resident {
@@ -68,7 +79,7 @@ struct Resident {
   std::int64_t dynamic_shared_bytes = 0;
   int carveout_percent = -1;
 
-  using Reply = int;  ///< blocks per SM
+  using Reply = int;  ///< It counts blocks per SM.
   auto operator<=>(const Resident&) const = default;
 };
 
@@ -82,7 +93,7 @@ struct Launch {
   int carveout_percent = -1;
 };
 
-/// An allocation, or with no bytes its end. For a variable of a module, the tail is its symbol.
+/// An allocation begins, or with no bytes ends. For a variable of a module, the tail is its symbol.
 struct Allocation {
   std::uint64_t address = 0;
   std::int64_t bytes = 0;
@@ -90,28 +101,32 @@ struct Allocation {
   int module = -1;
 };
 
-struct MemoryInUse {
+/// The program asked for memory.
+struct MemoryRequest {
   std::int64_t bytes = 0;
+  bool granted = true;
+  std::int64_t card_bytes = 0;  ///< This and the next are what is in use afterwards.
+  std::int64_t managed_bytes = 0;
 };
 
-/// A texture, a surface or a tensor map, which kernels know by its handle.
+/// This is a texture, a surface or a tensor map, which kernels know by its handle.
 struct View {
   std::uint64_t handle = 0;
   std::uint64_t address = 0;
   int element_bytes = 0;
   int rank = 0;
-  std::array<std::int64_t, 5> extents{};  ///< the contiguous one first
+  std::array<std::int64_t, 5> extents{};  ///< The contiguous one comes first.
   std::array<std::int64_t, 5> strides_bytes{};
-  std::array<std::int64_t, 5> box{};  ///< of a tensor map
+  std::array<std::int64_t, 5> box{};  ///< Only a tensor map has one.
   bool filtered = false;
 };
 
-/// A copy or a memset. An address of 0 is the host. The tail of a copy to the device is what it leaves in `to`.
+/// This is a copy or a memset. Address 0 is the host. The tail of a copy to the device is what it leaves in `to`.
 struct Move {
   std::uint64_t to = 0;
   std::uint64_t from = 0;
   std::int64_t bytes = 0;
-  std::int64_t span_bytes = 0;  ///< on the device, with the gaps between rows
+  std::int64_t span_bytes = 0;  ///< This includes the gaps between rows on the device.
   HostMemory memory = HostMemory::pinned;
   bool fills = false;
   std::uint32_t word = 0;
@@ -136,29 +151,29 @@ struct Elapsed {
   int from_event = 0;
   int to_event = 0;
 
-  using Reply = double;  ///< seconds
+  using Reply = double;  ///< It is in seconds.
 };
 
 struct Profiler {
   bool on = false;
 };
 
-/// The tail names a call, or for `private_interface` the file that made it.
+/// The tail names a call. For `private_interface` it is the caller's path, and for `no_address_space` the limit.
 struct Remark {
-  enum class Kind : std::uint8_t { uncounted, unknown_result, refused, private_interface };
+  enum class Kind : std::uint8_t { uncounted, unknown_result, refused, private_interface, no_address_space };
   Kind kind = Kind::uncounted;
 };
 
-using Message = std::variant<Hello, Module, Function, VariableSize, Resident, Launch, Allocation, MemoryInUse, View,
-                             Move, Call, Mark, Wait, Elapsed, Profiler, Remark>;
+using Message = std::variant<Hello, Goodbye, Framework, Module, Function, VariableSize, Resident, Launch, Allocation,
+                             MemoryRequest, View, Move, Call, Mark, Wait, Elapsed, Profiler, Remark>;
 
 inline constexpr int host_stream = 0;
 inline constexpr int default_stream = 1;
 
-/// Where work runs.
+/// This says where work runs.
 struct Queue {
   int stream = host_stream;
-  bool blocking = false;  ///< takes turns with the default stream
+  bool blocking = false;  ///< It takes turns with the default stream.
   bool from_graph = false;
 };
 

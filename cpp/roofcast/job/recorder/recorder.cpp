@@ -1,21 +1,21 @@
 #include "roofcast/job/recorder/recorder.hpp"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "roofcast/base/format.hpp"
 #include "roofcast/base/readable_names.hpp"
 #include "roofcast/base/scan.hpp"
 #include "roofcast/job/recorder/card_facts.hpp"
+#include "roofcast/job/recorder/obstacles.hpp"
 
 namespace roofcast::recorder {
 namespace {
 
-// Below where programs are loaded. Pointers are known by their values, so neither half may look like a size or an
-// index.
+// This is below where programs are loaded. Pointers are known by their values, so neither half may look like a size or
+// an index.
 constexpr std::uint64_t first_device_address = 0x43a1'9d00'0000;
 constexpr int address_spaces = 4;
-constexpr int handles_per_process = 1 << 20;  ///< streams or events
+constexpr int handles_per_process = 1 << 20;  ///< Streams and events each get so many.
 constexpr std::size_t max_recorder_warnings = 20;
 
 template <class Value>
@@ -23,11 +23,9 @@ std::string bytes_of(const Value& value) {
   return {reinterpret_cast<const char*>(&value), sizeof value};
 }
 
-bool is_nvidias(const std::string& file) { return file.starts_with("libcu") || file.starts_with("libn"); }
-
 }  // namespace
 
-/// One function for each message.
+/// This has one function for each message.
 class Recorder::Handler {
  public:
   Handler(Recorder& recorder, Process& process, const messages::Queue& queue, std::string_view tail)
@@ -37,11 +35,16 @@ class Recorder::Handler {
 
   std::string reply;
 
-  void operator()(const messages::Hello& /*hello*/) {
+  void operator()(const messages::Hello& hello) {
+    self_.unfinished_.insert(hello.process_id);
     messages::Hello::Reply facts = facts_of(self_.device_);
     facts.first_address = first_device_address + process_.number % address_spaces * messages::address_space_bytes;
     reply = bytes_of(facts);
   }
+
+  void operator()(const messages::Goodbye& goodbye) { self_.unfinished_.erase(goodbye.process_id); }
+
+  void operator()(const messages::Framework& /*framework*/) { self_.frameworks_.emplace(tail_); }
 
   void operator()(const messages::Module& /*module*/) { process_.modules.push_back(self_.code_.add_module(tail_)); }
 
@@ -84,9 +87,7 @@ class Recorder::Handler {
     if (step != Turn::none) self_.order_.add({}, step);
   }
 
-  void operator()(const messages::MemoryInUse& use) {
-    self_.run_.peak_memory_bytes = std::max(self_.run_.peak_memory_bytes, use.bytes);
-  }
+  void operator()(const messages::MemoryRequest& request) { self_.note_request(process_, request); }
 
   void operator()(const messages::View& view) { process_.addresses.add(view); }
 
@@ -125,8 +126,8 @@ class Recorder::Handler {
     using Kind = messages::Remark::Kind;
     if (remark.kind == Kind::uncounted) self_.count(self_.run_.uncounted, tail_);
     if (remark.kind == Kind::unknown_result) self_.count(self_.run_.unknown_results, tail_);
-    if (remark.kind == Kind::private_interface)
-      self_.private_callers_.push_back(std::filesystem::path(tail_).filename());
+    if (remark.kind == Kind::private_interface) self_.warn(private_interface_message(tail_));
+    if (remark.kind == Kind::no_address_space) self_.warn(address_space_message(tail_));
     if (remark.kind == Kind::refused) {
       self_.warn(formatted("{}: A launch fails on this card with \"{}\", and is not counted.",
                            readable_name(std::string(before(tail_, "\n"))), after(tail_, "\n")));
@@ -147,8 +148,13 @@ class Recorder::Handler {
 Recorder::Recorder(const Device& device, const toolchain::ScratchFolder& folder, const Progress& progress)
     : device_(device), progress_(progress), job_{.program = ProgramRun{}}, code_(folder, device.architecture) {}
 
-std::string Recorder::take(int process, const messages::Envelope& envelope, std::string_view tail) {
-  Handler handler(*this, processes_.try_emplace(process, Process{process}).first->second, envelope.queue, tail);
+std::string Recorder::take(int connection, const messages::Envelope& envelope, std::string_view tail) {
+  // A message that comes over a connection of its own must not use up a process's number.
+  const bool apart = std::holds_alternative<messages::Goodbye>(envelope.message) ||
+                     std::holds_alternative<messages::Framework>(envelope.message);
+  Process fresh{static_cast<int>(processes_.size())};
+  Process& process = apart ? fresh : processes_.try_emplace(connection, fresh).first->second;
+  Handler handler(*this, process, envelope.queue, tail);
   std::visit(handler, envelope.message);
   return std::move(handler.reply);
 }
@@ -156,6 +162,17 @@ std::string Recorder::take(int process, const messages::Envelope& envelope, std:
 void Recorder::add_turn(const messages::Queue& queue, std::int32_t step) {
   order_.add(queue, step);
   ++steps_taken_;
+}
+
+/// PyTorch answers a refusal by emptying its cache and asking again. If that succeeds, nothing has failed.
+void Recorder::note_request(Process& process, const messages::MemoryRequest& request) {
+  run_.peak_memory_bytes = std::max(run_.peak_memory_bytes, request.card_bytes + request.managed_bytes);
+  peak_card_bytes_ = std::max(peak_card_bytes_, request.card_bytes);
+  run_.managed_bytes = run_.peak_memory_bytes - peak_card_bytes_;
+  if (request.bytes == process.last_refused_bytes) refused_bytes_.extract(request.bytes);
+  if (!request.granted) refused_bytes_.insert(request.bytes);
+  process.last_refused_bytes = request.granted ? 0 : request.bytes;
+  run_.failed_allocation_bytes = refused_bytes_.empty() ? 0 : *refused_bytes_.rbegin();
 }
 
 void Recorder::warn(const std::string& warning) {
@@ -170,15 +187,23 @@ void Recorder::count(std::vector<CountedName>& names, std::string_view name) con
   ++(found != names.end() ? *found : names.emplace_back(CountedName{std::string(name)})).calls;
 }
 
-RecordedJob Recorder::finish(std::string name, ProgramRun run) {
-  for (const std::string& file : private_callers_) {
-    warn(is_nvidias(file) ? formatted("{} needs a real driver, so its calls failed and are not counted.", file)
-                          : static_runtime_message(file));
+void Recorder::warn_of_fallbacks(int exit_status) {
+  const bool unexplained = steps_taken_ == 0 && exit_status == 0 && run_.warnings.empty() && run_.uncounted.empty() &&
+                           refused_bytes_.empty();
+  // Beside GPU work, the other frameworks are often loaded for their tools alone, as TensorFlow is for its logs.
+  for (const std::string& framework : frameworks_) {
+    if (unexplained || framework == "JAX") warn(fallback_message(framework));
   }
+  if (unexplained && frameworks_.empty()) warn("If it uses a framework, that may have fallen back to the CPU.");
+}
+
+RecordedJob Recorder::finish(std::string name, ProgramRun run) {
+  warn_of_fallbacks(run.exit_status);
   const auto counts = [&](const Turn& turn) {
     return turn.times > 0 && turn.step != Turn::none && !std::holds_alternative<FreeStep>(job_.steps[turn.step].work);
   };
-  if (std::none_of(job_.order.begin(), job_.order.end(), counts)) {
+  run.failed_allocation_bytes = run_.failed_allocation_bytes;
+  if (run.failed_allocation_bytes == 0 && std::none_of(job_.order.begin(), job_.order.end(), counts)) {
     std::string causes;
     for (const std::string& warning : run_.warnings) causes += "\n  " + warning;
     for (const CountedName& call : run_.uncounted) causes += formatted("\n  {} is not modelled.", call.name);
@@ -188,6 +213,7 @@ RecordedJob Recorder::finish(std::string name, ProgramRun run) {
   run.device = device_.name;
   run.profiled = order_.profiled();
   run.peak_memory_bytes = run_.peak_memory_bytes;
+  run.managed_bytes = run_.managed_bytes;
   run.uncounted = std::move(run_.uncounted);
   run.unknown_results = std::move(run_.unknown_results);
   run.warnings.insert(run.warnings.end(), run_.warnings.begin(), run_.warnings.end());
@@ -198,13 +224,6 @@ RecordedJob Recorder::finish(std::string name, ProgramRun run) {
   clock_.follow(job_.order, timing::Care::counted_turns, progress_);
   JobTotal total = timing::sum_up(job_, device_, job_.order, clock_, progress_);
   return {std::move(job_), std::move(total)};
-}
-
-std::string static_runtime_message(std::string_view program) {
-  return formatted(
-      "{} has CUDA's runtime linked in statically, which needs a real driver. Link it with `-cudart shared` (in CMake, "
-      "-DCMAKE_CUDA_RUNTIME_LIBRARY=Shared).",
-      program);
 }
 
 }  // namespace roofcast::recorder

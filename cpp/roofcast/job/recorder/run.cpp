@@ -8,9 +8,12 @@
 
 #include "roofcast/base/format.hpp"
 #include "roofcast/base/units.hpp"
+#include "roofcast/device/memory.hpp"
+#include "roofcast/job/recorder/background.hpp"
 #include "roofcast/job/recorder/program.hpp"
 #include "roofcast/job/recorder/recorder.hpp"
 #include "roofcast/job/recorder/server.hpp"
+#include "roofcast/toolchain/interruption.hpp"
 #include "roofcast/toolchain/tools.hpp"
 
 namespace roofcast {
@@ -21,37 +24,47 @@ constexpr double progress_interval_seconds = 0.1;
 constexpr int signal_status_base = 128;
 constexpr std::int64_t highest_step_limit = 500'000'000;
 
-/// A script's, where an interpreter is given one.
+/// The job takes a script's name where an interpreter is given one.
 std::string job_name(const std::vector<std::string>& command) {
   for (const std::string& word : command) {
-    if (word.ends_with(".py") || word.ends_with(".sh")) return std::filesystem::path(word).filename();
+    std::error_code ignored;
+    if ((word.ends_with(".py") || word.ends_with(".sh")) && std::filesystem::exists(word, ignored))
+      return std::filesystem::path(word).filename();
   }
   return std::filesystem::path(command.front()).filename();
 }
 
-/// Until the program ends, or must be stopped; then it says why.
-std::string serve_program(recorder::Program& program, recorder::Server& server, recorder::Recorder& recorder,
+/// Returns when all of the program's processes have ended, or with the reason why they must be stopped.
+std::string serve_program(toolchain::Child& program, recorder::Server& server, recorder::Recorder& recorder,
+                          recorder::Background& background, const toolchain::StopRequests& stop_requests,
                           const RunOptions& options, const Progress& progress) {
   bool over_limit = false;
-  const recorder::Server::Take take = [&](int process, const messages::Envelope& envelope, std::string_view tail) {
+  const recorder::Server::Take take = [&](int connection, const messages::Envelope& envelope, std::string_view tail) {
     const bool is_work = std::holds_alternative<messages::Launch>(envelope.message) ||
                          std::holds_alternative<messages::Move>(envelope.message) ||
                          std::holds_alternative<messages::Call>(envelope.message);
     over_limit |= is_work && recorder.steps_taken() >= options.step_limit;
-    return over_limit ? std::string() : recorder.take(process, envelope, tail);
+    return over_limit ? std::string() : recorder.take(connection, envelope, tail);
+  };
+  const auto stop = [&](std::string reason) {
+    program.kill_all();
+    while (!over_limit && server.serve(0, take)) {  // What it sent before still counts.
+    }
+    return reason;
   };
   const auto start = std::chrono::steady_clock::now();
   for (double told_seconds = 0;;) {
     const bool ended = program.status().has_value();
-    const bool busy = server.serve(ended ? 0 : poll_milliseconds, take);
+    const bool busy = server.serve(poll_milliseconds, take);
     const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     if (over_limit) return formatted("was stopped at the limit of {} launches and copies", options.step_limit);
-    if (recorder::Program::interrupted()) return "was interrupted";
-    if (ended && !busy) return "";
+    if (stop_requests.any()) return stop("was interrupted");
+    if (ended && !busy && !background.goes_on(program.family(), server.has_clients(), seconds)) return "";
     if (options.timeout_seconds && seconds > *options.timeout_seconds)
-      return formatted("was stopped at the time limit of {}", format_seconds(*options.timeout_seconds));
+      return stop(formatted("was stopped at the time limit of {}", format_seconds(*options.timeout_seconds)));
     if (progress && seconds - told_seconds > progress_interval_seconds) {
-      progress(formatted("running: {} launches and copies", recorder.steps_taken()));
+      progress(formatted("{}: {} launches and copies", ended ? "waiting for background processes" : "running",
+                         recorder.steps_taken()));
       told_seconds = seconds;
     }
   }
@@ -82,14 +95,23 @@ RecordedJob run_recorded(const std::vector<std::string>& command, const Device& 
   recorder::Recorder recorder(device, *folder, progress);
   ProgramRun run;
   {
-    recorder::Server server(folder->path("socket"));
-    recorder::Program program(runnable, recorder::stand_in_variables(runnable.front(), options, *folder),
-                              options.output_to_errors);
-    const std::string why_stopped = serve_program(program, server, recorder, options, progress);
-    program.stop();
-    run = ending_of(program.status().value_or(0), why_stopped);
+    const recorder::PlainPath plain(folder->path());
+    recorder::Server server(plain.socket());
+    recorder::Background background;
+    const toolchain::StopRequests stop_requests;
+    toolchain::Child program(recorder::over_stand_in(runnable, options, *folder, plain));
+    const std::string why_stopped =
+        serve_program(program, server, recorder, background, stop_requests, options, progress);
+    program.kill_all();
+    run = ending_of(program.wait(), why_stopped);
+    if (const auto& warning = background.warning()) run.warnings.push_back(*warning);
+    if (why_stopped.empty() && recorder.lost_a_process_besides(program.id())) {
+      run.warnings.emplace_back(
+          "A process that the program started crashed or was killed, so only the work that it did until then counts.");
+    }
   }
-  run.command = command;
+  run.command = {command.front()};
+  run.usable_memory_bytes = usable_memory_bytes(device);
   run.files = folder;
   return recorder.finish(job_name(command), std::move(run));
 }

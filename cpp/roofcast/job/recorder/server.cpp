@@ -41,7 +41,7 @@ Server::~Server() {
   close(socket_);
 }
 
-/// False once the process has gone.
+/// Returns false once the process has gone.
 bool Server::read_from(Client& client, const Take& take) {
   constexpr std::size_t envelope_bytes = sizeof(messages::Envelope);
   std::array<char, 256 << 10> part;

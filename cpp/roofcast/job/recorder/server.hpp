@@ -9,7 +9,7 @@
 
 namespace roofcast::recorder {
 
-/// The socket, in a private folder, at which the program's processes arrive.
+/// The program's processes arrive at this socket, which lies in a private folder.
 class Server {
  public:
   /// Takes a process's number and its message, and returns the reply.
@@ -24,6 +24,8 @@ class Server {
 
   /// Passes on what has come, after waiting up to so long for something. Returns whether anything had.
   bool serve(int milliseconds, const Take& take);
+
+  [[nodiscard]] bool has_clients() const { return !clients_.empty(); }
 
  private:
   struct Client {

@@ -10,13 +10,13 @@
 namespace roofcast::recorder {
 namespace {
 
-constexpr std::size_t exact_number_sets = 16;  ///< of a family; further ones are kept only if no kept one is near
+constexpr std::size_t exact_number_sets = 16;  ///< A family keeps further ones only if no kept one is near.
 constexpr std::size_t max_number_sets = 256;
 constexpr double near_share = 1.0 / 16;
-constexpr std::size_t max_data_versions = 64;  ///< of one copy
+constexpr std::size_t max_data_versions = 64;  ///< This limit is for one copy.
 constexpr std::size_t max_distinct_steps = 50'000;
 constexpr std::int64_t max_kept_data_bytes = std::int64_t{1} << 30;
-constexpr std::int64_t small_data_bytes = 64 << 10;  ///< kept even beyond that
+constexpr std::int64_t small_data_bytes = 64 << 10;  ///< Such data is kept even beyond that.
 
 std::size_t hashed(std::size_t seed, std::string_view bytes) {
   return (seed ^ std::hash<std::string_view>{}(bytes)) * 0x9e3779b97f4a7c15 + (seed >> 29);

@@ -24,7 +24,7 @@ class StepTable {
  private:
   /// Work that differs only in its numbers and addresses.
   struct Family {
-    std::vector<std::string> numbers;  ///< each a launch's arguments without their pointers
+    std::vector<std::string> numbers;  ///< Each is a launch's arguments without their pointers.
     std::size_t members = 0;
     std::int32_t latest = Turn::none;
   };
@@ -36,7 +36,7 @@ class StepTable {
 
   std::vector<JobStep>& steps_;
   std::unordered_map<std::size_t, Family> families_;
-  std::unordered_map<std::size_t, std::int32_t> known_;  ///< by a hash of all that makes a step
+  std::unordered_map<std::size_t, std::int32_t> known_;  ///< The key is a hash of all that makes a step.
   std::unordered_map<std::size_t, std::shared_ptr<const HostData>> data_;
   std::int64_t data_bytes_ = 0;
   std::int64_t dropped_bytes_ = 0;

@@ -32,8 +32,8 @@ class StreamOrder {
 
   std::vector<Turn>& order_;
   std::map<int, std::int32_t> last_turns_;
-  std::map<std::pair<int, int>, std::int32_t> awaited_;  ///< the last turn of one stream that another has waited for
-  std::set<int> blocking_;  ///< those with work that the default stream has yet to wait for
+  std::map<std::pair<int, int>, std::int32_t> awaited_;  ///< This is a stream's last turn that another waited for.
+  std::set<int> blocking_;  ///< These have work that the default stream has yet to wait for.
   std::map<int, std::int32_t> events_;
   bool profiled_ = false;
   bool counting_ = true;
