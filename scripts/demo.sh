@@ -10,6 +10,8 @@ show() {
 file=models/kernels/softmax.sass # NVIDIA has no tools for macOS, so the kernel's disassembly is kept beside it.
 if command -v nvcc >/dev/null && command -v nvdisasm >/dev/null; then
   file=models/kernels/softmax.cu
-  show "run models/jobs/smooth.cu --device a100 rtx4090"
+  printf '\n$ nvcc models/jobs/smooth.cu -o build/smooth\n'
+  nvcc models/jobs/smooth.cu -o build/smooth
+  show "run --device a100 rtx4090 -- build/smooth"
 fi
 show "predict $file --device a100 --grid 4096 --block 256 --args 'f32[33554432]' 'f32[33554432]' 8192"

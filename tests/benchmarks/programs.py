@@ -23,6 +23,11 @@ def cost_of(*command):
 
 def program_ratios():
     yield "memory for a million launches / 500 MB", cost_of(HERE / "many_launches.cu", "1000000")[0] / 500e6, 1
+    for kind, count in [("holes", 10000), ("managed", 500)]:
+        few, many = (
+            sum(cost_of(sys.executable, HERE / "allocations.py", kind, str(n))[1:]) for n in (count, 10 * count)
+        )
+        yield f"10 times the allocations ({kind}) / their time", many / few, 12
     if python := os.environ.get("TORCH_PYTHON"):
         cost_of(python, *GPT_STEP)  # Fills the cache.
         _, own_seconds, script_seconds = cost_of(python, *GPT_STEP)

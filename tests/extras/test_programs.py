@@ -1,6 +1,8 @@
 """PyTorch, Triton and NVRTC over the stand-in runtime. $TORCH_PYTHON is a Python with PyTorch's CUDA build."""
 
 import os
+import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -67,3 +69,23 @@ def test_tritons_autotuner_picks_by_predicted_times(tmp_path):
 def test_a_kernel_from_nvrtc_is_recorded(tmp_path):
     (kernel,) = run(JITERATOR, tmp_path).kernels
     assert "cube" in kernel.name
+
+
+def test_pytorch_gets_its_own_error_when_memory_runs_out():
+    script = """
+import torch
+try:
+    torch.empty(int(23.9 * 2**30), dtype=torch.uint8, device="cuda")
+except torch.OutOfMemoryError:
+    torch.ones(8).cuda()
+"""
+    job = rc.run([PYTHON, "-c", script], "rtx4090", advice=False)
+    assert (job.exit_status, len(job.copies)) == (0, 1)
+
+
+def test_the_retyped_numbers_of_the_libraries_are_nvidias(tmp_path):
+    """PyTorch's wheels bring the headers of cuBLAS and cuDNN."""
+    folders = ["cpp", "cpp/runtime", *Path(PYTHON).parents[1].glob("lib/*/site-packages/nvidia/*/include")]
+    command = ["nvcc", "-c", "-std=c++20", "-Xcompiler=-fsyntax-only", "-o", tmp_path / "none.o"]
+    command += [f"-I{folder}" for folder in folders]
+    subprocess.run([*command, "tests/data/stand_in/retyped_libraries.cpp"], cwd=Path(__file__).parents[2], check=True)

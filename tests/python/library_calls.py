@@ -1,11 +1,10 @@
-"""Calls the libraries' C interfaces as a program would, for test_library_stand_ins.py to run under roofcast."""
+"""Calls cuBLAS and cuBLASLt as a program would, for test_library_stand_ins.py to run under roofcast."""
 
 from ctypes import CDLL, byref, c_double, c_float, c_int, c_int64, c_size_t, c_void_p
 
-cuda = blas = lt = dnn = CDLL(None)  # all are preloaded
+cuda = blas = lt = CDLL(None)  # All are preloaded.
 ONE, ZERO = byref(c_float(1)), byref(c_float(0))
-F32, F16, BF16, COMPUTE_F32, TF32_MATH = 0, 2, 14, 68, 3
-INT64, ENUMERATION, POINTER, DESCRIPTOR = 3, 1, 6, 15
+F32, BF16, COMPUTE_F32, TF32_MATH = 0, 14, 68, 3
 
 
 def ok(status):
@@ -15,21 +14,6 @@ def ok(status):
 def made(function, *arguments):
     ok(function(byref(result := c_void_p()), *arguments))
     return result
-
-
-def descriptor(kind, *attributes):
-    ok(dnn.cudnnBackendCreateDescriptor(kind, byref(result := c_void_p())))
-    for name, element, values in attributes:
-        array = ({INT64: c_int64, ENUMERATION: c_int}.get(element, c_void_p) * len(values))(*values)
-        ok(dnn.cudnnBackendSetAttribute(result, name, element, c_int64(len(values)), array))
-    return result
-
-
-def tensor(uid, n, c, h, w):
-    strides = [c * h * w, 1, w * c, c]
-    return descriptor(
-        17, (901, ENUMERATION, [F16]), (902, INT64, [n, c, h, w]), (903, INT64, strides), (906, INT64, [uid])
-    )
 
 
 a, b, c = (made(cuda.cudaMalloc, c_size_t(1 << 28)) for _ in range(3))
@@ -52,13 +36,3 @@ for layout in layouts:
 matmul, light = made(lt.cublasLtMatmulDescCreate, COMPUTE_F32, F32), made(lt.cublasLtCreate)
 operands = a, layouts[0], b, layouts[1], ZERO, c, layouts[2], c, layouts[2]
 ok(lt.cublasLtMatmul(light, matmul, ONE, *operands, None, None, c_size_t(0), None))
-
-settings = descriptor(1, (102, INT64, [1, 1]), (103, INT64, [2, 2]), (105, INT64, [1, 1]))
-tensors = {704: tensor(1, 8, 64, 56, 56), 703: tensor(2, 128, 64, 3, 3), 705: tensor(3, 8, 128, 28, 28), 702: settings}
-forward = descriptor(10, *((name, DESCRIPTOR, [value]) for name, value in tensors.items()))
-heuristic, choice = descriptor(4, (201, DESCRIPTOR, [descriptor(15, (801, DESCRIPTOR, [forward]))])), descriptor(3)
-ok(dnn.cudnnBackendGetAttribute(heuristic, 202, DESCRIPTOR, c_int64(1), byref(c_int64()), byref(choice)))
-for used in (*tensors.values(), forward, heuristic):
-    ok(dnn.cudnnBackendDestroyDescriptor(used))
-pack = descriptor(16, (1000, INT64, [1, 2, 3]), (1001, POINTER, [a, b, c]))
-ok(dnn.cudnnBackendExecute(made(dnn.cudnnCreate), descriptor(5, (401, DESCRIPTOR, [choice])), pack))

@@ -1,7 +1,9 @@
+import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from conftest import ROOT
 
 import roofcast as rc
 
@@ -21,7 +23,6 @@ def test_each_call_is_recorded_by_its_shape_in_row_order(total):
         "gemm f64 1x4096x2048": 1,
         "dot f32 1048576": 1,
         "gemm bf16 96x768x4096": 1,
-        "conv forward f16 8x64x56x56 to 128 by 3x3/2": 1,
     }
 
 
@@ -34,3 +35,41 @@ def test_a_recorded_product_takes_as_long_as_gemm_says(total):
 def test_what_is_not_computed_or_not_modelled_is_listed(total):
     assert [call.name for call in total.uncounted] == ["cublasStrsm_v2"]
     assert [call.name for call in total.unknown_reads] == ["cublasSdot_v2"]
+
+
+def test_cudnns_calls_are_recorded_by_their_shapes():
+    total = rc.run([sys.executable, Path(__file__).with_name("cudnn_calls.py")], "a100", advice=False)
+    assert total.exit_status == 0
+    assert {call.name: call.calls for call in total.library_calls} == {
+        "conv forward tf32 4x32x30x20 to 64 by 5x3/2": 1,
+        "conv data_gradient tf32 4x32x30x20 to 64 by 5x3/2": 1,
+        "conv filter_gradient f32 4x32x30x20 to 64 by 5x3/2": 1,
+        "conv forward f16 8x64x56x56 to 128 by 3x3/2": 1,
+        "conv filter_gradient bf16 8x64x56x56 to 128 by 3x3/2": 1,
+        "conv data_gradient f32 8x64x56x56 to 128 by 3x3/2": 1,
+        "attention f16 16 of 512x1024x64": 2,
+        "attention backward f16 16 of 512x1024x64": 1,
+        "batch_norm_inference f16 1048576": 1,
+        "batch_norm_training f16 1048576": 1,
+        "batch_norm_backward f16 1048576": 1,
+        # Each of the LSTM's two layers has one product over all five steps, and then a product and a pass for each.
+        "gemm f16 80x512x96": 1,
+        "gemm f16 80x512x128": 1,
+        "gemm f16 16x512x128": 10,
+        "axpy f16 8192": 10,
+    }
+    assert {call.name for call in total.uncounted} == {"cuDNN convolution of another type", "cudnnBackendExecute"}
+
+
+def test_the_retyped_numbers_and_structures_are_nvidias(tmp_path):
+    command = [
+        "nvcc",
+        "-c",
+        "-std=c++20",
+        "-Xcompiler=-fsyntax-only",
+        "-Icpp",
+        "-Icpp/runtime",
+        "-o",
+        tmp_path / "none.o",
+    ]
+    subprocess.run([*command, "tests/data/stand_in/retyped_runtime.cpp"], cwd=ROOT, check=True)
