@@ -5,6 +5,7 @@
 
 #include "bindings.hpp"
 #include "roofcast/description/description.hpp"
+#include "roofcast/expression/expression.hpp"
 #include "roofcast/loading/variants.hpp"
 #include "roofcast/report/sweep_view.hpp"
 
@@ -48,7 +49,7 @@ Sweep sweep_from(const py::tuple& parts) {
   Sweep sweep{parts[0].cast<std::string>(), parts[1].cast<std::string>(), configurations_from(parts[2])};
   for (const py::handle row : parts[3]) {
     py::list fields(py::reinterpret_borrow<py::tuple>(row));
-    if (fields.size() < std::tuple_size_v<OutcomeParts>) fields.append("");  // pickled before rows had a warning
+    if (fields.size() < std::tuple_size_v<OutcomeParts>) fields.append("");  // Older pickles have no warning.
     sweep.outcomes.push_back(
         std::apply([](const auto&... part) { return SweepOutcome{part...}; }, fields.cast<OutcomeParts>()));
   }

@@ -5,7 +5,7 @@ import re
 from conftest import ROOT
 
 LIBRARY = ROOT / "cpp/roofcast"
-OTHER_LIBRARIES = ("fmt/", "nlohmann/", "toml++/", "Eigen/", "CLI/", "pybind11/")
+INNER_FOLDERS = ("toolchain/", "expression/", "listing/", "sampling/", "report/", "job/timing/", "job/recorder/")
 
 
 def includes_of(path):
@@ -19,25 +19,30 @@ def layer_of_folders():
     return {folder: layer for layer, row in enumerate(rows) for folder in re.findall(r"`(\w+)`", row)}
 
 
-def headers_listed_as(name):
-    listed = re.search(rf"set\({name}\n(.*?)\)", (ROOT / "cmake/public_headers.cmake").read_text(), re.S)
-    return set(listed[1].split())
+def installed_headers():
+    """These are roofcast.hpp and all that it includes, as cmake/public_headers.cmake finds them."""
+    found = ["roofcast.hpp"]
+    for header in found:
+        own = {name.removeprefix("roofcast/") for name in includes_of(LIBRARY / header) if name.startswith("roofcast/")}
+        found += sorted(own - set(found))
+    return found
 
 
 def test_a_folder_includes_only_those_below_it():
     layers = layer_of_folders()
     upward = []
-    for path in sorted((ROOT / "cpp").rglob("*.[ch]pp")):
+    for path in sorted(set((ROOT / "cpp").rglob("*.[ch]pp")) - {LIBRARY / "roofcast.hpp"}):
         folder = path.relative_to(LIBRARY if LIBRARY in path.parents else ROOT / "cpp").parts[0]
         used = {name.split("/")[1] for name in includes_of(path) if name.startswith("roofcast/")} - {folder}
         upward += [f"{path.relative_to(ROOT)} includes {other}" for other in used if layers[other] >= layers[folder]]
     assert upward == []
 
 
-def test_public_headers_include_only_public_ones():
-    plain, dependent = headers_listed_as("plain_headers"), headers_listed_as("dependent_headers")
-    for header in plain | dependent:
-        names = includes_of(LIBRARY / header)
-        own = {name.removeprefix("roofcast/") for name in names if name.startswith("roofcast/")}
-        assert own <= (plain if header in plain else plain | dependent), header
-        assert header in dependent or not any(name.startswith(OTHER_LIBRARIES) for name in names), header
+def test_installed_headers_need_only_the_standard_library():
+    for header in installed_headers():
+        foreign = [name for name in includes_of(LIBRARY / header) if not re.fullmatch(r"roofcast/.*|[a-z_]+", name)]
+        assert foreign == [], header
+
+
+def test_no_inner_workings_are_installed():
+    assert [header for header in installed_headers() if header.startswith(INNER_FOLDERS)] == []

@@ -6,6 +6,7 @@
 
 #include "roofcast/base/format.hpp"
 #include "roofcast/base/units.hpp"
+#include "roofcast/expression/number.hpp"
 
 namespace roofcast {
 namespace {

@@ -6,16 +6,9 @@
 #include <vector>
 
 #include "roofcast/expression/expression.hpp"
-#include "roofcast/workload/launch.hpp"
+#include "roofcast/sweep/sweep.hpp"
 
 namespace roofcast {
-
-/// The parts of a launch that are C expressions of a sweep's columns. Empty ones leave the launch as it is.
-struct LaunchFormulas {
-  std::vector<std::string> grid{};
-  std::vector<std::string> block{};
-  std::string dynamic_shared{};
-};
 
 /// A launch with formulas in it. Its arguments may hold them too, as in "f32[n * n]" and "i32:n / 4".
 class LaunchTemplate {

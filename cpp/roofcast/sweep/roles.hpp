@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "roofcast/sweep/sweep.hpp"
+#include "roofcast/sweep/formulas.hpp"
 
 namespace roofcast {
 

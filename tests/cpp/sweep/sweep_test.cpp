@@ -8,6 +8,7 @@
 #include "roofcast/device/catalog.hpp"
 #include "roofcast/model/predict.hpp"
 #include "roofcast/report/sweep_view.hpp"
+#include "roofcast/sweep/formulas.hpp"
 #include "support/errors.hpp"
 
 namespace roofcast {
