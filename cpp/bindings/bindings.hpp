@@ -10,10 +10,10 @@ namespace roofcast::bindings {
 namespace py = pybind11;
 using namespace pybind11::literals;
 
-/// For every function that does real work. Its C++ body must not touch Python objects.
+/// Every function that does real work takes this. Its C++ body must not touch Python objects.
 using without_gil = py::call_guard<py::gil_scoped_release>;
 
-/// For text that may hold bytes from users' files: pybind11's own conversion throws on what is not UTF-8.
+/// Use this for text from users' files, since pybind11's own conversion throws on what is not UTF-8.
 py::str python_text(std::string_view text);
 
 }  // namespace roofcast::bindings

@@ -18,7 +18,7 @@ using BlockSides = std::array<std::int64_t, 3>;
 
 Dim3 block_with(const BlockSides& sides) { return {sides[0], sides[1], sides[2]}; }
 
-/// A contiguous array that the Python side made, and that outlives the call.
+/// The Python side made this array, which is contiguous and outlives the call.
 template <class Item>
 std::span<Item> items_of(const py::buffer& array) {
   const py::buffer_info info = array.request(!std::is_const_v<Item>);
@@ -36,7 +36,7 @@ void fill_occupancies(const Target& target, const std::array<py::buffer, 7>& giv
   occupancies(target.architecture, launches, results);
 }
 
-/// Flops, then the bytes of DRAM, L2, L1 and shared memory, then integer, special and all instructions.
+/// The amounts are flops, then the bytes of DRAM, L2, L1 and shared memory, then integer, special and all instructions.
 constexpr std::size_t roofline_amount_count = 8;
 
 RooflineWork roofline_work_from(std::span<const double> amounts, const std::string& precision) {

@@ -1,7 +1,13 @@
+#include <filesystem>
+
 #include "bindings.hpp"
+#include "roofcast/base/files.hpp"
 #include "roofcast/base/format.hpp"
+#include "roofcast/base/output_path.hpp"
+#include "roofcast/base/printable.hpp"
 #include "roofcast/device/catalog.hpp"
 #include "roofcast/job/launch_file.hpp"
+#include "roofcast/job/recording_folder.hpp"
 #include "roofcast/job/run.hpp"
 #include "roofcast/report/answers.hpp"
 #include "roofcast/report/job_view.hpp"
@@ -9,41 +15,65 @@
 namespace roofcast::bindings {
 namespace {
 
-/// Also lets Ctrl-C stop the model. While the program runs, that stops the program instead.
+/// The callback also lets Ctrl-C stop the model. While the program runs, that stops the program instead.
 Progress progress_calling(const py::function& show) {
   return [&show](const std::string& doing) {
     const py::gil_scoped_acquire held;
     if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-    show(python_text(doing));
+    show(python_text(printable(doing)));
   };
 }
 
-JobStudy advised_study(const Job& job, const Device& device, const Settings& settings, JobTotal unchanged, bool advice,
-                       const Progress& progress) {
-  JobStudy study = study_job(job, device, settings, std::move(unchanged), progress);
+struct StudiedJob : JobStudy {
+  std::vector<std::string> inputs{};  ///< absolute, since the working folder may change before a timeline is saved
+  std::string saved_as{};
+
+  void keep(const std::vector<std::string>& files) {
+    for (const std::string& file : files) {
+      if (!file.empty()) inputs.push_back(std::filesystem::absolute(file));
+    }
+  }
+};
+
+StudiedJob advised_study(const Job& job, const Device& device, const Settings& settings,
+                         std::optional<JobTotal> unchanged, bool advice, const Progress& progress) {
+  StudiedJob study{study_job(job, device, settings, std::move(unchanged), progress)};
   if (advice) advise(study.total, progress);
+  study.keep(input_files(job));
   return study;
 }
 
-JobStudy study_of(const Job& job, const std::optional<Device>& given, const Settings& settings, bool advice,
-                  const py::function& show) {
+/// `card` is how the device was named, if it was.
+StudiedJob study_of(const Job& job, const std::optional<Device>& given, const std::string& card,
+                    const Settings& settings, bool advice, const py::function& show) {
   if (!given && job.device.empty()) fail("{} names no device, so give one", job.path);
-  if (job.steps.empty()) fail("{} has no steps", job.path);
-  const Device device = given ? *given : find_device(job.device);
-  const Progress progress = progress_calling(show);
-  return advised_study(job, device, settings, total(job, device, progress), advice, progress);
+  if (job.steps.empty() && !job.program) fail("{} has no steps", job.path);
+  StudiedJob study =
+      advised_study(job, given ? *given : find_device(job.device), settings, {}, advice, progress_calling(show));
+  study.keep({card});
+  return study;
 }
 
-JobStudy run_study(const std::vector<std::string>& command, const Device& device, const std::string& card,
-                   const RunOptions& options, const std::optional<std::string>& save, const Settings& settings,
-                   bool advice, const py::function& show) {
+StudiedJob run_study(const std::vector<std::string>& command, const Device& device, const std::string& card,
+                     const RunOptions& options, const std::optional<std::string>& save, const Settings& settings,
+                     bool advice, const py::function& show) {
+  // A program may run for long, so a bad path or setting shows first.
   if (save) check_recording_path(*save);
-  with_settings(device, settings);  // so that a bad one shows before the program runs
+  with_settings(device, settings);
   const Progress progress = progress_calling(show);
   RecordedJob recorded = run_recorded(command, device, options, progress);
   if (!card.empty()) recorded.job.device = card;
-  if (save) save_recording(*save, recorded.job);
-  return advised_study(recorded.job, device, settings, std::move(recorded.total), advice, progress);
+  const std::string saved_as = save ? save_recording(*save, recorded.job) : "";
+  StudiedJob study = advised_study(recorded.job, device, settings, std::move(recorded.total), advice, progress);
+  study.keep(files_among(command));
+  if (save) study.keep({*save, saved_as, folder_of_recording(*save), folder_of_recording(saved_as)});
+  study.saved_as = saved_as;
+  return study;
+}
+
+void save_timeline(const StudiedJob& study, const std::string& path) {
+  check_output_path(path, study.inputs);
+  write_file(path, timeline_of(study.total));
 }
 
 void add_launch(Job& job, std::string name, std::int64_t repeat, std::shared_ptr<Kernel> kernel, const Launch& launch,
@@ -65,11 +95,13 @@ void register_job(py::module_& module) {
       .def("add_step", [](Job& job, const std::string& keys) { job.steps.push_back(parse_step(keys)); });
   py::class_<RunOptions>(module, "RunOptions")
       .def(py::init<std::int64_t, std::optional<double>, std::vector<std::string>, bool, std::string>());
-  py::class_<JobStudy>(module, "JobStudy")
-      .def("report", py::overload_cast<const JobStudy&, bool>(&report_of), without_gil())
-      .def("outcome", [](const JobStudy& study) { return outcome_of(study.total); })
-      .def("timeline", [](const JobStudy& study) { return py::bytes(timeline_of(study.total)); })
-      .def("launch", [](const JobStudy& study, const std::string& kernel, std::int64_t number) {
+  py::class_<StudiedJob>(module, "JobStudy")
+      .def(
+          "report", [](const StudiedJob& study, bool all) { return report_of(study, all); }, without_gil())
+      .def("outcome", [](const StudiedJob& study) { return outcome_of(study.total); })
+      .def("saved_as", [](const StudiedJob& study) { return py::bytes(study.saved_as); })
+      .def("save_timeline", &save_timeline, without_gil())
+      .def("launch", [](const StudiedJob& study, const std::string& kernel, std::int64_t number) {
         const Scenario launch = launch_of(study.total, kernel, number);
         return std::tuple(std::const_pointer_cast<Kernel>(launch.kernel), launch.device, launch.launch,
                           launch.conditions);

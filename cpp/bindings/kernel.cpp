@@ -25,7 +25,7 @@ py::object sides_of(const std::optional<Dim3>& shape) {
 
 Launch launch_from(const py::tuple& parts) {
   py::list fields(parts);
-  if (fields.size() < std::tuple_size_v<LaunchParts>) fields.append(py::none());  // pickled before there were clusters
+  if (fields.size() < std::tuple_size_v<LaunchParts>) fields.append(py::none());  // Older pickles have no cluster.
   auto [grid, block, args, params, dynamic_shared_bytes, carveout_percent, cluster] = fields.cast<LaunchParts>();
   Launch launch{shape_from(grid), shape_from(block),  {}, std::move(params), dynamic_shared_bytes,
                 carveout_percent, shape_from(cluster)};

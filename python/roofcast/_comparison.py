@@ -20,8 +20,8 @@ Timed = Prediction | JobTotal | Path
 class Comparison(Result):
     """Results side by side: which is fastest, what moved and why."""
 
-    fastest: str
-    """The label of the fastest; one with a warning only if all have one."""
+    fastest: str | None
+    """The label of the fastest; one with a warning only if all have one. It is None if every run failed."""
     too_close: bool
     """Whether no winner can be named, since the lead is within the model's error or a time is in doubt."""
     margin: float
@@ -79,11 +79,11 @@ def check(
     baseline: Timed | None = None,
     max_slowdown: float = 5,
 ) -> Check:
-    """Checks a prediction or a job for warnings, spills, low occupancy, poor coalescing and a slowdown.
+    """Checks a prediction or a job for a failure, warnings, spills, low occupancy, poor coalescing and a slowdown.
 
     Args:
         result: What `predict` or `predict_job` returned.
-        allow_warnings: Whether a time that is in doubt passes.
+        allow_warnings: Whether a time that is in doubt passes. A run that failed never does.
         allow_spills: Whether register spills pass.
         min_occupancy: In percent. By default 25, and a lower one passes unless latency is the bottleneck.
         min_coalescing: The sectors that global accesses need, in percent of those that they touch. By default 50,

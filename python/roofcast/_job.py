@@ -8,6 +8,7 @@ import pathlib
 import shlex
 import sys
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +19,7 @@ from ._devices import DeviceLike, native_device
 from ._job_builder import Job
 from ._prediction import Prediction
 from ._result import Result, TimedResult
-from .parts import CallTotal, CopyTotal, CountedCall, JobAdvice, KernelTotal, StepTotal, WhatIf
+from .parts import CallTotal, CopyTotal, CountedCall, JobAdvice, KernelTotal, MemoryFit, StepTotal, WhatIf
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -37,6 +38,8 @@ class JobTotal(TimedResult):
     """The card's short name."""
     device_title: str
     """The card's full name."""
+    failure: str | None
+    """Why `seconds` is no result: the program failed or was stopped, or the job does not fit. It is a warning too."""
     warnings: list[str]
     """With any, the time is in doubt."""
     kernels: list[KernelTotal]
@@ -50,7 +53,9 @@ class JobTotal(TimedResult):
     overlap_seconds: float
     """What copies that overlap other work save."""
     peak_memory_bytes: int
-    """The most that a program had allocated. For other jobs, the buffers of the largest launch."""
+    """The most that a program had allocated. For other jobs, the arrays of the largest step."""
+    memory: MemoryFit
+    """Whether it fits the card, and with what room."""
     advice: list[JobAdvice]
     """Changes to the longest kernels, by their gain to the whole."""
     steps: list[StepTotal]
@@ -90,23 +95,21 @@ class JobTotal(TimedResult):
         return job(self)
 
     def save_timeline(self, path: Path) -> None:
-        """Writes a JSON file that Perfetto (ui.perfetto.dev) opens."""
-        try:
-            with open(native_text(path, "path"), "wb") as file:
-                file.write(self._whole().timeline())
-        except OSError as error:
-            raise Error(f"cannot write {path}: {error.strerror}") from None
+        """Writes a JSON file that Perfetto (ui.perfetto.dev) opens. It never replaces one of the job's own files."""
+        self._whole().save_timeline(native_text(path, "path"))
 
 
 class ProgramTotal(JobTotal):
     """The time of a program's GPU work on one card."""
 
     command: list[str]
-    """What was run."""
+    """The program that was run, without its arguments, which may hold secrets."""
     exit_status: int
     """As a shell gives it: 128 plus the number of a signal that ended it."""
     ending: str
     """As in "exited with status 1" or "was interrupted"."""
+    failed_allocation_bytes: int
+    """The largest allocation that the card refused, or 0."""
     profiled: bool
     """Whether it started the profiler, so that only that range counts."""
     uncounted: list[CountedCall]
@@ -156,7 +159,7 @@ def predict_job(
     job = path._native if isinstance(path, Job) else _core.read_launch_file(native_text(path, "path"))
     card = None if device is None else native_device(device)
     with _progress_line(progress) as show:
-        study = _core.study_job(job, card, native_settings(set), flag(advice, "advice"), show)
+        study = _core.study_job(job, card, _name_of(device), native_settings(set), flag(advice, "advice"), show)
     return (ProgramTotal if job.recorded else JobTotal)(study)
 
 
@@ -177,7 +180,8 @@ def run(
     Args:
         command: A program or a .cu file, and its arguments. One string is split as a shell would, but no shell runs.
         device: The card that the program is told it has.
-        save: A .toml file in which to keep the recording, for `predict_job`.
+        save: A .toml file in which to keep the recording, for `predict_job`. A run that fails does not replace one
+            that succeeded, and goes to NAME.failed.toml.
         set: Device figures to change after the run, as in {"dram_bandwidth": "2x"}.
         limit: The launches and copies after which the program is stopped.
         timeout: The seconds after which it is stopped.
@@ -193,11 +197,19 @@ def run(
         False,
         os.fsencode(pathlib.Path(__file__).with_name("stand-in")),
     )
-    card_name = native_text(device, "device") if isinstance(device, (str, os.PathLike)) else b""
     saved = None if save is None else native_text(save, "save")
     with _progress_line(progress) as show:
-        study = _core.run(_words_of(command), card, card_name, options, saved, settings, flag(advice, "advice"), show)
+        study = _core.run(
+            _words_of(command), card, _name_of(device), options, saved, settings, flag(advice, "advice"), show
+        )
+    if saved is not None and study.saved_as() != saved:
+        kept, other = os.fsdecode(saved), os.fsdecode(study.saved_as())
+        warnings.warn(f"the run failed, so {kept!r} stays as it was and the recording is {other!r}", stacklevel=2)
     return ProgramTotal(study)
+
+
+def _name_of(device: DeviceLike | None) -> bytes:
+    return native_text(device, "device") if isinstance(device, (str, os.PathLike)) else b""
 
 
 def _words_of(command: Any) -> list[bytes]:

@@ -19,6 +19,9 @@ HERE = Path(__file__).resolve().parent
 QUERIES = """predict launch.toml --sensitivity --set clock=1.2GHz
 predict description.toml --device own-device.toml
 predict job.toml
+predict library.toml
+predict recording.toml
+gemm 4096 4096 4096 --device a100
 compare launch.toml --device a100 whole-device.toml
 compare prediction.json launch.toml
 check launch.toml --baseline prediction.json --max-slowdown 50
@@ -73,6 +76,8 @@ def surface() -> Iterator[str]:
         yield from keys(answer, f"json {answer['format']}")
 
 
+recorded = rc.predict_job(HERE / "stored/recording.toml").kernels[0]
+assert recorded.calls == 3 and 5e-4 < recorded.seconds < 2e-3, "the stored recording has lost its steps or its data"
 now, released = set(surface()), set((HERE / "surface.txt").read_text().splitlines())
 if "--record" in sys.argv:
     (HERE / "surface.txt").write_text("".join(f"{line}\n" for line in sorted(now | released)))

@@ -20,7 +20,7 @@
 
 namespace roofcast {
 
-/// All that `roofcast predict` is told about one launch, but for the card.
+/// This is all that `roofcast predict` is told about one launch, but for the card.
 struct KernelStep {
   std::string file;
   LoadOptions load;
@@ -46,7 +46,7 @@ struct CopyStep {
   bool whole = false;                      ///< it covers a whole allocation
 };
 
-/// A copy within the device, or with `word` a memset.
+/// This is a copy within the device, or with `word` a memset.
 struct DeviceCopyStep {
   double bytes = 0;
   MemoryRange to{};
@@ -54,19 +54,19 @@ struct DeviceCopyStep {
   std::optional<std::uint32_t> word{};
 };
 
-/// A call of cuBLAS or cuDNN.
+/// This is a call of cuBLAS or cuDNN.
 struct CallStep {
   library::LibraryCall call;
   std::vector<std::uint64_t> addresses{};  ///< of a recorded call's operands
   Conditions conditions{};
 };
 
-/// The end of an allocation. It takes no time.
+/// The end of an allocation takes no time.
 struct FreeStep {
   MemoryRange range;
 };
 
-/// A library call, of which only the totals are known.
+/// Of this library call, only the totals are known.
 struct LibraryStep {
   double flops = 0;
   double bytes = 0;
@@ -88,14 +88,14 @@ struct Job {
   std::optional<ProgramRun> program{};  ///< set for a recording
   std::vector<Turn> order{};  ///< of a recording; other jobs go round their steps until each has had its repeats
 
-  /// The step of a job that is one launch, made once; else null.
+  /// Returns the step of a job that is one launch, made once, and otherwise null.
   [[nodiscard]] KernelStep* single_launch();
 };
 
-/// The launch before the step's settings.
+/// The step's settings are not yet made in it.
 Scenario scenario_of(const KernelStep& step, const Device& device);
 
-/// The link of that name, or the card's own for an empty one.
+/// An empty name stands for the card's own link.
 Link link_for(const std::string& name, const Device& device);
 
 }  // namespace roofcast

@@ -7,6 +7,7 @@
 #include "roofcast/base/files.hpp"
 #include "roofcast/base/text.hpp"
 #include "roofcast/base/toml.hpp"
+#include "roofcast/job/recording_folder.hpp"
 #include "roofcast/job/recording_reader.hpp"
 #include "roofcast/model/condition_names.hpp"
 
@@ -139,6 +140,14 @@ JobStep read_step(const TableReader& step, const std::string& path) {
 
 bool names_toml(const std::string& path) { return lower_case(path).ends_with(".toml"); }
 
+/// It reads no more than a launch file may hold, so that a huge file is refused at once.
+bool starts_a_line(const std::string& path, std::initializer_list<std::string_view> words) {
+  std::string text = '\n' + lower_case(read_file_start(path, max_launch_file_bytes));
+  std::erase_if(text, [](char letter) { return letter == ' ' || letter == '\t'; });
+  return std::any_of(words.begin(), words.end(),
+                     [&](std::string_view word) { return text.find('\n' + std::string(word)) != std::string::npos; });
+}
+
 }  // namespace
 
 std::string beside(const std::string& path, const std::string& name) {
@@ -156,16 +165,26 @@ std::string with_moved_files(std::string argument, const std::function<std::stri
 }
 
 bool is_launch_file(const std::string& path) {
-  if (!names_toml(path)) return false;
-  std::string text = '\n' + lower_case(read_file(path));
-  std::erase_if(text, [](char letter) { return letter == ' ' || letter == '\t'; });
-  return text.find("\n[[step") != std::string::npos || text.find("\nstep=[") != std::string::npos;
+  return names_toml(path) && starts_a_line(path, {"[[step", "step=[", "[program]"});
 }
 
+bool is_recording(const std::string& path) { return starts_a_line(path, {"[program]"}); }
+
 Job read_launch_file(const std::string& path) {
-  std::string text = read_file(path, max_recording_bytes);
-  if (text.find("\n[program]") == std::string::npos) text = read_file(path, max_launch_file_bytes);
-  return parse_launch_file(text, path);
+  return parse_launch_file(read_file(path, is_recording(path) ? max_recording_bytes : max_launch_file_bytes), path);
+}
+
+std::vector<std::string> input_files(const Job& job) {
+  std::vector<std::string> files{job.path, job.device};
+  if (job.program) files.push_back(folder_of_recording(job.path));
+  for (const JobStep& step : job.steps) {
+    const auto* kernel = std::get_if<KernelStep>(&step.work);
+    if (kernel == nullptr || kernel->recorded) continue;
+    files.insert(files.end(), {kernel->file, kernel->load.resources, kernel->link});
+    for (const Argument& argument : kernel->launch.args)
+      with_moved_files(argument.text, [&](const std::string& file) { return files.emplace_back(file); });
+  }
+  return files;
 }
 
 JobStep parse_step(const std::string& keys) {
@@ -180,15 +199,14 @@ Job parse_launch_file(std::string_view text, const std::string& path) {
   const TableReader root(table, path);
   const std::optional<std::int64_t> version = root.whole("version", 1, max_side);
   if (!version) fail("{}: a launch file starts with: version = {}", path, launch_file_version);
-  if (*version > launch_file_version) {
-    fail("{} has version {}, and this roofcast reads up to {}; upgrade roofcast", path, *version, launch_file_version);
-  }
+  if (const int newest = root.has("program") ? recording_version : launch_file_version; *version > newest)
+    fail("{} has version {}, and this roofcast reads up to {}; upgrade roofcast", path, *version, newest);
   root.allow_only({"version", "device", "step", "program"});
   const std::string device = root.text("device");
   Job job{path, names_toml(device) ? beside(path, device) : device};
   const auto read_one = [&](const TableReader& step) { return read_step(step, path); };
   if (root.has("program")) {
-    read_recording(root, read_one, job);
+    read_recording(root, static_cast<int>(*version), read_one, job);
   } else {
     for (const TableReader& step : root.tables("step")) job.steps.push_back(read_one(step));
   }

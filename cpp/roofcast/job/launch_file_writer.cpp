@@ -2,6 +2,7 @@
 
 #include "roofcast/base/files.hpp"
 #include "roofcast/base/format.hpp"
+#include "roofcast/base/output_path.hpp"
 #include "roofcast/base/text.hpp"
 #include "roofcast/job/launch_file.hpp"
 #include "roofcast/job/step_writer.hpp"
@@ -68,20 +69,26 @@ void write_step(StepWriter& out, const KernelStep& step) {
   write_circumstances(out, step);
 }
 
-void save_launch_file(const std::string& path, const KernelStep& step, const std::string& device) {
+void check_launch_file_path(const std::string& path) {
   if (!lower_case(path).ends_with(".toml")) fail("cannot save {}: a launch file's name ends in .toml", path);
-  if (step.kernel) fail("cannot save {}: a launch of a job is saved only with its job", path);
+  check_output_path(path);
   std::error_code ignored;
   if (std::filesystem::exists(path, ignored) &&
       !(is_launch_file(path) && read_launch_file(path).single_launch() != nullptr)) {
     fail("{} exists and holds something else than one saved launch; choose another name", path);
   }
+}
+
+void save_launch_file(const std::string& path, const KernelStep& step, const std::string& device) {
+  if (step.kernel) fail("cannot save {}: a launch of a job is saved only with its job", path);
+  check_launch_file_path(path);
   StepWriter out(path);
   out.raw("version", std::to_string(launch_file_version));
   out.string("device", lower_case(device).ends_with(".toml") ? out.relative(device) : device);
   out.text += "\n[[step]]\n";
   write_step(out, step);
-  parse_launch_file(out.text, path);  // a name that is not UTF-8, or a key that is set twice, has no form in TOML
+  // A name that is not UTF-8, or a key that is set twice, has no form in TOML, which shows when it is read back.
+  parse_launch_file(out.text, path);
   write_file(path, out.text);
 }
 

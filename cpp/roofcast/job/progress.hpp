@@ -6,7 +6,7 @@
 
 namespace roofcast {
 
-/// Told several times a second, on the caller's thread, what is being done. It may be empty, and may throw to stop.
+/// This is told often, on the caller's thread, what is being done. It may be empty, and may throw to stop the work.
 using Progress = std::function<void(const std::string& doing)>;
 
 /// Runs task(0) to task(count - 1) on all cores, as in "walking launches: 3 of 40".

@@ -1,4 +1,4 @@
-// What a job holds, beyond its steps, when it was recorded from a program.
+// A job that was recorded from a program holds these things beyond its steps.
 #pragma once
 
 #include <atomic>
@@ -11,7 +11,7 @@
 
 namespace roofcast {
 
-/// Device addresses, as the program saw them.
+/// These are device addresses, as the program saw them.
 struct MemoryRange {
   std::uint64_t address = 0;
   std::int64_t bytes = 0;
@@ -19,13 +19,13 @@ struct MemoryRange {
   [[nodiscard]] std::uint64_t end() const { return address + bytes; }
 };
 
-/// What one copy brought from the host.
+/// One copy brought these bytes from the host.
 struct HostData {
   std::string bytes;
   mutable std::atomic<bool> needed = false;  ///< some walk has read it
 };
 
-/// Memory that a launch can reach: an allocation from the lowest pointer into it, a texture, a tensor map or a
+/// A launch can reach this memory: an allocation from the lowest pointer into it, a texture, a tensor map or a
 /// variable.
 struct MemoryRegion {
   std::string name;
@@ -44,7 +44,7 @@ struct RecordedArguments {
   std::vector<MemoryRegion> regions;
 };
 
-/// One entry in the order of a job's work.
+/// A turn is one entry in the order of a job's work.
 struct Turn {
   static constexpr std::int32_t none = -1;
   static constexpr std::int32_t host = 0;  ///< the stream that stands for the host; all later work waits for it

@@ -3,21 +3,21 @@
 #include <algorithm>
 #include <charconv>
 
-#include "roofcast/base/files.hpp"
+#include "roofcast/job/recording_folder.hpp"
 #include "roofcast/sass/arguments/values.hpp"
 
 namespace roofcast {
 namespace {
 
-constexpr std::int64_t max_address = std::int64_t{1} << 52;
 constexpr std::int64_t max_range_bytes = std::int64_t{1} << 42;
 
-std::int64_t recorded_number(const TableReader& table, const std::string& key, std::int64_t most = max_address) {
+std::int64_t recorded_number(const TableReader& table, const std::string& key,
+                             std::int64_t most = max_recorded_number) {
   return table.whole(key, 0, most).value_or(0);
 }
 
 std::vector<std::int64_t> recorded_numbers(const TableReader& table, const std::string& key, std::int64_t least = 0,
-                                           std::int64_t most = max_address) {
+                                           std::int64_t most = max_recorded_number) {
   std::vector<std::int64_t> numbers;
   for (const std::string& text : table.texts(key))
     numbers.push_back(table.at(key, [&] { return parse_whole(text, least, most); }));
@@ -53,10 +53,12 @@ MemoryRegion read_region(const TableReader& table) {
 
 class RecordedKeys {
  public:
-  explicit RecordedKeys(const std::string& path) : path_(path) {}
+  RecordedKeys(const std::string& path, bool checked) : path_(path), checked_(checked) {}
 
-  void read(const TableReader& table, JobStep& step) {
+  void read(const TableReader& keys, JobStep& step) {
+    const TableReader table = keys.table("recorded");
     if (auto* kernel = std::get_if<KernelStep>(&step.work)) {
+      kernel->file = keys.at("file", [&, name = keys.text("file")] { return code_in(name); });
       RecordedArguments arguments;
       for (const std::string& digits : table.texts("parameters"))
         arguments.parameters.push_back(table.at("parameters", [&] { return sass::bytes_of_hex(digits); }));
@@ -66,7 +68,8 @@ class RecordedKeys {
     } else if (auto* copy = std::get_if<CopyStep>(&step.work)) {
       copy->on_device = recorded_range(table);
       copy->whole = table.flag("whole");
-      if (table.has("data")) copy->data = table.at("data", [&, name = table.text("data")] { return data_in(name); });
+      if (table.has("data"))
+        copy->data = table.at("data", [&, name = table.text("data")] { return data_in(name, *copy); });
     } else if (auto* inner = std::get_if<DeviceCopyStep>(&step.work)) {
       inner->to = recorded_range(table);
       inner->from = recorded_number(table, "from");
@@ -77,18 +80,29 @@ class RecordedKeys {
   }
 
  private:
-  std::shared_ptr<const HostData> data_in(const std::string& name) {
+  std::string code_in(const std::string& name) {
+    std::string& file = code_files_[name];
+    if (file.empty()) file = read_stored_file(path_, name, checked_).path;
+    return file;
+  }
+
+  /// Without a checksum, the size is all that can show damage.
+  std::shared_ptr<const HostData> data_in(const std::string& name, const CopyStep& copy) {
     std::shared_ptr<HostData>& data = data_[name];
-    if (!data) (data = std::make_shared<HostData>())->bytes = read_file(beside(path_, name));
+    if (!data) (data = std::make_shared<HostData>())->bytes = read_stored_file(path_, name, checked_).bytes;
+    if (!checked_ && std::ssize(data->bytes) != copy.on_device.bytes)
+      fail("{} is damaged: it has {} bytes, and the copy had {}", name, data->bytes.size(), copy.on_device.bytes);
     return data;
   }
 
   const std::string& path_;
+  bool checked_;
+  std::map<std::string, std::string> code_files_;
   std::map<std::string, std::shared_ptr<HostData>> data_;
 };
 
-std::vector<Turn> read_order(const std::string& path, std::int64_t steps) {
-  const std::string text = read_file(path);
+std::vector<Turn> read_order(const StoredFile& file, std::int64_t steps) {
+  const std::string &path = file.path, &text = file.bytes;
   if (!text.starts_with(order_file_header)) fail("{} is no order of turns that this roofcast reads", path);
   std::vector<Turn> order;
   const char* const end = text.data() + text.size();
@@ -109,37 +123,57 @@ std::vector<Turn> read_order(const std::string& path, std::int64_t steps) {
 std::vector<CountedName> read_counts(const TableReader& program, const std::string& key) {
   std::vector<CountedName> counts;
   for (const auto& [name, calls] : program.named_texts(key))
-    counts.push_back({name, program.at(key, [&calls = calls] { return parse_whole(calls, 0, max_address); })});
+    counts.push_back({name, program.at(key, [&calls = calls] { return parse_whole(calls, 0, max_recorded_number); })});
   return counts;
+}
+
+ProgramRun read_program(const TableReader& program) {
+  program.allow_only({"command", "device", "exit_status", "ending", "stopped", "profiled", "peak_memory",
+                      "managed_memory", "usable_memory", "failed_allocation", "uncounted", "unknown_results",
+                      "warnings", "assumptions", "order", "turns"});
+  return {.command = program.texts("command"),
+          .device = program.text("device"),
+          .exit_status = static_cast<int>(recorded_number(program, "exit_status", UINT8_MAX)),
+          .ending = program.text("ending"),
+          .profiled = program.flag("profiled"),
+          .peak_memory_bytes = recorded_number(program, "peak_memory"),
+          .uncounted = read_counts(program, "uncounted"),
+          .unknown_results = read_counts(program, "unknown_results"),
+          .warnings = program.texts("warnings"),
+          .assumptions = program.texts("assumptions"),
+          .stopped = program.flag("stopped"),
+          .failed_allocation_bytes = recorded_number(program, "failed_allocation"),
+          .managed_bytes = recorded_number(program, "managed_memory"),
+          .usable_memory_bytes = recorded_number(program, "usable_memory")};
+}
+
+/// Version 1 kept the arguments, and told of a stop only in words.
+void migrate_from_version_1(ProgramRun& run) {
+  run.command.resize(std::min<std::size_t>(run.command.size(), 1));
+  run.stopped = run.ending.starts_with("was stopped") || run.ending == "was interrupted";
+  std::erase_if(run.warnings, [&](const std::string& text) { return text.starts_with("The program " + run.ending); });
 }
 
 }  // namespace
 
-void read_recording(const TableReader& root, const std::function<JobStep(const TableReader&)>& read_step, Job& job) {
+void read_recording(const TableReader& root, int version, const std::function<JobStep(const TableReader&)>& read_step,
+                    Job& job) {
   const TableReader program = root.table("program");
-  program.allow_only({"command", "device", "exit_status", "ending", "profiled", "peak_memory", "uncounted",
-                      "unknown_results", "warnings", "assumptions", "order", "turns"});
-  job.program = {program.texts("command"),
-                 program.text("device"),
-                 static_cast<int>(recorded_number(program, "exit_status", UINT8_MAX)),
-                 program.text("ending"),
-                 program.flag("profiled"),
-                 recorded_number(program, "peak_memory"),
-                 read_counts(program, "uncounted"),
-                 read_counts(program, "unknown_results"),
-                 program.texts("warnings"),
-                 program.texts("assumptions")};
-  RecordedKeys keys(job.path);
-  for (const TableReader& step : root.tables("step")) {
+  job.program = read_program(program);
+  if (version == 1) migrate_from_version_1(*job.program);
+  const bool has_checksums = version > 1;
+  RecordedKeys keys(job.path, has_checksums);
+  for (const TableReader& step : root.has("step") ? root.tables("step") : std::vector<TableReader>{}) {
     if (step.has("free")) {
       job.steps.push_back({.work = FreeStep{recorded_range(step.table("free"))}, .line = step.line()});
       continue;
     }
     if (step.has("repeat")) step.fail_at("repeat", "in a recording, the order of the turns says how often a step runs");
-    keys.read(step.table("recorded"), job.steps.emplace_back(read_step(step.without("recorded"))));
+    keys.read(step, job.steps.emplace_back(read_step(step.without("recorded"))));
   }
-  job.order = program.at(
-      "order", [&, name = program.text("order")] { return read_order(beside(job.path, name), std::ssize(job.steps)); });
+  job.order = program.at("order", [&, name = program.text("order")] {
+    return read_order(read_stored_file(job.path, name, has_checksums), std::ssize(job.steps));
+  });
   if (std::ssize(job.order) != recorded_number(program, "turns")) program.fail_at("order", "its file is cut off");
 }
 

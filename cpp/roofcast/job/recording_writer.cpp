@@ -2,8 +2,10 @@
 #include <map>
 
 #include "roofcast/base/files.hpp"
+#include "roofcast/base/output_path.hpp"
 #include "roofcast/base/toml.hpp"
 #include "roofcast/job/launch_file.hpp"
+#include "roofcast/job/recording_folder.hpp"
 #include "roofcast/job/recording_reader.hpp"
 #include "roofcast/job/step_writer.hpp"
 #include "roofcast/model/condition_names.hpp"
@@ -15,8 +17,6 @@ namespace fs = std::filesystem;
 
 /// Larger data is saved only if some walk has read it. Most of it is weights, which steer nothing.
 constexpr std::size_t always_saved_bytes = 1 << 20;
-
-fs::path folder_of_recording(const std::string& path) { return fs::path(path).replace_extension(".files"); }
 
 std::string hex_of(std::string_view bytes) {
   std::string digits;
@@ -38,29 +38,33 @@ std::vector<std::string> as_utf8(std::vector<std::string> texts) {
 
 class RecordingWriter {
  public:
-  explicit RecordingWriter(const std::string& path) : out(path), folder_(folder_of_recording(path)) {}
+  explicit RecordingWriter(const std::string& path) : out(path), draft(path) {}
 
   void write_program(const ProgramRun& run, const std::vector<Turn>& order) {
     out.text += "\n[program]\n";
-    out.strings("command", as_utf8(run.command));
+    if (!run.command.empty()) out.strings("command", as_utf8({run.command.front()}));
     out.string("device", run.device);
     out.whole("exit_status", run.exit_status);
     out.string("ending", run.ending);
+    out.flag("stopped", run.stopped);
     out.flag("profiled", run.profiled);
     out.whole("peak_memory", run.peak_memory_bytes);
+    out.whole("managed_memory", run.managed_bytes);
+    out.whole("usable_memory", run.usable_memory_bytes);
+    out.whole("failed_allocation", std::min(run.failed_allocation_bytes, max_recorded_number));
     out.table("uncounted", run.uncounted);
     out.table("unknown_results", run.unknown_results);
     out.strings("warnings", as_utf8(run.warnings));
     out.strings("assumptions", run.assumptions);
     std::string lines(order_file_header);
     for (const Turn& turn : order) lines += formatted("{} {} {} {}\n", turn.step, turn.after, turn.stream, turn.times);
-    out.string("order", out.relative(stored("order.txt", lines)));
+    out.string("order", out.relative(draft.store(lines, ".txt")));
     out.whole("turns", std::ssize(order));
   }
 
   void operator()(KernelStep step) {
     std::string& file = files_[step.file];
-    if (file.empty()) file = stored(fs::path(step.file).filename(), read_file(step.file));
+    if (file.empty()) file = draft.store(read_file(step.file), fs::path(step.file).extension());
     step.file = file;
     write_step(out, step);
     std::vector<std::string> parameters = step.recorded->parameters;
@@ -79,7 +83,7 @@ class RecordingWriter {
     out.flag("whole", step.whole);
     if (!step.data || (step.data->bytes.size() > always_saved_bytes && !step.data->needed)) return;
     std::string& file = data_files_[step.data.get()];
-    if (file.empty()) file = stored(formatted("{}.data", data_files_.size()), step.data->bytes);
+    if (file.empty()) file = draft.store(step.data->bytes, ".data");
     out.string("data", out.relative(file));
   }
 
@@ -103,16 +107,12 @@ class RecordingWriter {
     write_range(step.range);
   }
 
-  void operator()(const LibraryStep& /*step*/) {}  // no program makes one
+  void operator()(const LibraryStep& /*step*/) {}  // No program makes one.
 
   StepWriter out;
+  RecordingDraft draft;
 
  private:
-  [[nodiscard]] std::string stored(const std::string& name, std::string_view bytes) const {
-    write_file(folder_ / name, bytes);
-    return folder_ / name;
-  }
-
   void begin_recorded() { out.text += "[step.recorded]\n"; }
 
   void write_range(const MemoryRange& range) {
@@ -136,44 +136,53 @@ class RecordingWriter {
     out.wholes("box", region.tensor_map.box);
   }
 
-  fs::path folder_;
   std::map<std::string, std::string> files_;
   std::map<const HostData*, std::string> data_files_;
 };
+
+void write_recording(const std::string& path, const Job& job, const ProgramRun& run) {
+  RecordingWriter writer(path);
+  writer.out.raw("version", std::to_string(recording_version));
+  writer.out.string("device", lower_case(job.device).ends_with(".toml") ? writer.out.relative(job.device) : job.device);
+  writer.write_program(run, job.order);
+  for (const JobStep& step : job.steps) {
+    writer.out.text += "\n[[step]]\n";
+    std::visit(writer, step.work);
+  }
+  if (std::ssize(writer.out.text) > max_recording_bytes)
+    fail("cannot save {}: its steps take over {} bytes, which could not be read again", path, max_recording_bytes);
+  writer.draft.commit(writer.out.text);
+}
+
+/// A recording that cannot be read may yet be mended, so it counts too.
+bool holds_whole_run(const std::string& path) {
+  if (std::error_code ignored; !fs::exists(path, ignored)) return false;
+  try {
+    const Job earlier = read_launch_file(path);
+    return !earlier.program || !earlier.program->failed();
+  } catch (const Error&) {
+    return true;
+  }
+}
 
 }  // namespace
 
 void check_recording_path(const std::string& path) {
   if (!lower_case(path).ends_with(".toml")) fail("cannot save {}: a recording's name ends in .toml", path);
-  std::error_code ignored;
-  const fs::path folder = folder_of_recording(path);
-  if (!fs::is_directory(fs::absolute(path).parent_path(), ignored))
-    fail("cannot save {}: its folder does not exist", path);
-  if (fs::exists(path, ignored) && read_file(path).find("\n[program]") == std::string::npos)
+  check_output_path(path);
+  if (std::error_code ignored; fs::exists(path, ignored) && !is_recording(path))
     fail("{} exists and holds something else than a recording; choose another name", path);
-  if (fs::exists(folder, ignored) && !fs::exists(folder / "order.txt", ignored))
-    fail("{} exists and does not belong to a recording; choose another name", folder.string());
+  if (const std::string folder = folder_of_recording(path); !may_hold_recording(folder))
+    fail("{} exists and does not belong to a recording; choose another name", folder);
 }
 
-void save_recording(const std::string& path, const Job& job) {
+std::string save_recording(const std::string& path, const Job& job) {
   if (!job.program) fail("cannot save {}: only the recording of a program is saved this way", path);
   check_recording_path(path);
-  std::error_code ignored;  // the first write reports it
-  const fs::path folder = folder_of_recording(path);
-  fs::create_directory(folder, ignored);
-  for (const auto& old : fs::directory_iterator(folder, ignored)) {
-    const fs::path ending = old.path().extension();
-    if (ending == ".data" || ending == ".fatbin" || ending == ".cubin" || ending == ".ptx") fs::remove(old, ignored);
-  }
-  RecordingWriter writer(path);
-  writer.out.raw("version", std::to_string(launch_file_version));
-  writer.out.string("device", lower_case(job.device).ends_with(".toml") ? writer.out.relative(job.device) : job.device);
-  writer.write_program(*job.program, job.order);
-  for (const JobStep& step : job.steps) {
-    writer.out.text += "\n[[step]]\n";
-    std::visit(writer, step.work);
-  }
-  write_file(path, writer.out.text);
+  if (job.program->failed() && holds_whole_run(path))
+    return save_recording(fs::path(path).replace_extension(".failed.toml"), job);
+  write_recording(path, job, *job.program);
+  return path;
 }
 
 }  // namespace roofcast

@@ -1,4 +1,4 @@
-// Running a program with no GPU; docs/programs.md says what it can and cannot do.
+// This runs a program with no GPU; docs/programs.md says what it can and cannot do.
 #pragma once
 
 #include <cstdint>
@@ -26,7 +26,7 @@ struct RecordedJob {
 };
 
 /// Runs the command over the stand-in runtime, which answers as that card. Throws if it cannot be started or does no
-/// GPU work; however else it ends, what it did until then counts.
+/// GPU work though it got its memory. However else it ends, the total has its work until then, and names the failure.
 RecordedJob run_recorded(const std::vector<std::string>& command, const Device& device, const RunOptions& options = {},
                          const Progress& progress = {});
 

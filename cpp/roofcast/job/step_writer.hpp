@@ -10,7 +10,7 @@ namespace roofcast {
 
 std::string toml_string(std::string_view text);
 
-/// Leaves out what is empty.
+/// This writes TOML keys, and leaves out those whose value is empty.
 class StepWriter {
  public:
   /// `path` is the launch file's. With none, paths stay as they are.
@@ -61,7 +61,7 @@ class StepWriter {
     if (sides) raw(key, formatted("[{}, {}, {}]", sides->x, sides->y, sides->z));
   }
 
-  /// From the launch file's folder, so that the two can move together.
+  /// The path starts from the launch file's folder, so that the two can move together.
   [[nodiscard]] std::string relative(const std::string& path) const {
     return path.empty() || folder_.empty() ? path : std::filesystem::proximate(path, folder_).string();
   }
@@ -72,7 +72,7 @@ class StepWriter {
   std::filesystem::path folder_;
 };
 
-/// Its keys, but for those that only a recording has.
+/// Writes its keys, but for those that only a recording has.
 void write_step(StepWriter& out, const KernelStep& step);
 
 }  // namespace roofcast

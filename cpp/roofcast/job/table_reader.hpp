@@ -15,7 +15,7 @@
 
 namespace roofcast {
 
-/// One table of a launch file. Keys match in any letter case, and with - for _. Errors name the file, line and key.
+/// In a launch file's table, keys match in any letter case, and with - for _. Errors name the file, line and key.
 class TableReader {
  public:
   TableReader(const toml::table& table, std::string path);
@@ -57,10 +57,10 @@ class TableReader {
   int line_;
 };
 
-/// The file of that name, which is relative to the launch file at `path`.
+/// The name is relative to the launch file at `path`.
 std::string beside(const std::string& path, const std::string& name);
 
-/// The argument with the path of each .npy file in it replaced by what `moved` makes of it.
+/// Replaces the path of each .npy file in the argument by what `moved` makes of it.
 std::string with_moved_files(std::string argument, const std::function<std::string(const std::string&)>& moved);
 
 /// Throws unless the text is a whole number in that range.

@@ -36,8 +36,6 @@ const PartTotal& kernel_named(const JobTotal& total, const std::string& name) {
 
 }  // namespace
 
-JobTotal total(const Job& job, const Device& device) { return total(job, device, {}); }
-
 JobTotal total(const Job& job, const Device& device, const Progress& progress) {
   const std::vector<Turn> rounds = job.program ? std::vector<Turn>{} : timing::rounds_of(job);
   const std::vector<Turn>& order = job.program ? job.order : rounds;

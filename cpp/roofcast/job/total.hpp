@@ -8,10 +8,11 @@
 #include "roofcast/job/job.hpp"
 #include "roofcast/job/progress.hpp"
 #include "roofcast/model/prediction.hpp"
+#include "roofcast/whatif/outcome.hpp"
 
 namespace roofcast {
 
-/// A launch file's step, with the gap after it. Of a recording, all calls of one kernel, library call or kind of copy.
+/// This is a launch file's step with its gap, or a recording's calls of one kernel, library call or kind of copy.
 struct StepTime {
   std::string name;  ///< differs from the other steps'
   std::string kind;  ///< kernel, copy or library
@@ -23,7 +24,7 @@ struct StepTime {
   [[nodiscard]] double seconds() const { return each_seconds * static_cast<double>(repeat); }
 };
 
-/// The calls of a kernel that are one launch.
+/// These calls of a kernel are all the same launch.
 struct LaunchTotal {
   std::int64_t calls = 0;
   double seconds = 0;
@@ -31,7 +32,7 @@ struct LaunchTotal {
   Conditions conditions;  ///< with L2 as most of that time found it
 };
 
-/// A kernel, a library call of one shape, or a kind of copy. Times are as a profiler shows them, without gaps.
+/// A part is a kernel, a library call of one shape, or a kind of copy. Its time is as a profiler shows it.
 struct PartTotal {
   std::string name;
   std::string kind;  ///< as of a StepTime
@@ -44,7 +45,7 @@ struct PartTotal {
   bool guesses_data = false;            ///< its addresses or branches depend on what earlier kernels wrote
 };
 
-/// A change to one kernel, in all of its launches that were looked at.
+/// This is a change to one kernel, in all of its launches that were looked at.
 struct JobAdvice {
   std::string kernel;
   Advice advice;  ///< for the launch that gains most
@@ -72,21 +73,22 @@ struct JobTotal {
   std::vector<PartTotal> parts{};       ///< longest first
   double gap_seconds = 0;               ///< between launches
   double overlap_seconds = 0;           ///< by which the parts and gaps exceed `seconds`
-  std::int64_t peak_memory_bytes = 0;   ///< for a launch file, that of its largest launch
+  std::int64_t peak_memory_bytes = 0;   ///< for a launch file, that of its largest step
   std::optional<ProgramRun> program{};
   std::vector<CountedName> unknown_reads{};  ///< by the host, named after what should have computed the values
   std::vector<JobAdvice> advice{};           ///< filled in by `advise`; best first
   std::vector<TimelineEntry> timeline{};     ///< of the first so many turns
+  MemoryFit memory{};
+  std::string failure{};  ///< why the job does not run to its end on this card, if so; it is also the first warning
 };
 
 /// Errors name the step's line.
-JobTotal total(const Job& job, const Device& device);
-JobTotal total(const Job& job, const Device& device, const Progress& progress);
+JobTotal total(const Job& job, const Device& device, const Progress& progress = {});
 
 /// Looks at the longest launches of the longest kernels.
 void advise(JobTotal& total, const Progress& progress = {});
 
-/// A launch of the kernel that has this name or symbol. Launches count from 1, longest first.
+/// The kernel is found by its name or symbol. Its launches count from 1, longest first.
 Scenario launch_of(const JobTotal& total, const std::string& kernel, std::int64_t launch = 1);
 
 }  // namespace roofcast

@@ -11,7 +11,7 @@ namespace {
 
 constexpr int words_per_sector = sector_bytes / bank_bytes;
 
-/// The lanes on each word of a line, or on each bank in a wavefront.
+/// This shows the lanes on each word of a line, or on each bank in a wavefront.
 using WordRow = std::array<std::vector<int>, bank_count>;
 
 bool has_sectors(const WarpAccess& access) { return access.sectors > 0; }

@@ -70,7 +70,7 @@ Report with_section(const Report& report, const Report& section, Place place) {
   for (auto item = section.data().begin(); item != section.data().end(); ++item) data.emplace(item.key(), Json(*item));
   Document document = (place == Place::after ? report : section).document();
   document.append((place == Place::after ? section : report).document());
-  return {"", std::move(document), std::move(data)};  // the data names its own format
+  return {"", std::move(document), std::move(data)};  // The data names its own format.
 }
 
 }  // namespace roofcast

@@ -11,7 +11,7 @@ Report report_of(const Sensitivity& sensitivity);
 
 enum class Place : bool { before, after };
 
-/// The report with another one's document put before or after its own, and with the keys that it lacks.
+/// Puts another report's document before or after this one's, and adds the keys that this one lacks.
 Report with_section(const Report& report, const Report& section, Place place = Place::after);
 
 }  // namespace roofcast

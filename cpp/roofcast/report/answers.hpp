@@ -2,8 +2,7 @@
 //
 // A view takes one result and makes a Report: a Document for people, and JSON. It computes nothing. A Document is a
 // list of headings, paragraphs and tables, which terminal.cpp and html.cpp render. An answer is several results in one
-// report, as `predict` prints it. outcome_reader reads saved JSON back, and released.cpp keeps the few public functions
-// that run the model and report in one call.
+// report, as `predict` prints it. outcome_reader reads saved JSON back.
 #pragma once
 
 #include <optional>
@@ -15,7 +14,7 @@
 
 namespace roofcast {
 
-/// A prediction, with whatever else was asked about its launch.
+/// This holds a prediction, and whatever else was asked about its launch.
 struct LaunchAnswer {
   Prediction prediction;
   std::optional<WhatIf> what_if{};
@@ -27,10 +26,10 @@ struct LaunchAnswer {
 Report report_of(const LaunchAnswer& answer, const Detail& detail = {});
 Report report_of(const JobStudy& study, bool all = false);
 
-/// The report of a changed prediction or job, led by how it differs from the one before.
+/// Leads the report of a changed prediction or job with how it differs from the one before.
 Report with_what_if(const Report& after, const WhatIf& what_if);
 
-/// Unless `detail` asks for all, as much of the advice and the rest as fits one screen.
+/// Unless `detail` asks for all, this shows as much of the advice and the rest as fits one screen.
 Document document_of(const Prediction& prediction, const std::optional<AdviceList>& advice, const Detail& detail);
 Document brief_document(const Prediction& prediction, const std::optional<AdviceList>& advice);
 

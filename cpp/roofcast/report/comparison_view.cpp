@@ -8,6 +8,7 @@
 #include "roofcast/base/units.hpp"
 #include "roofcast/report/advice_view.hpp"
 #include "roofcast/report/answers.hpp"
+#include "roofcast/report/job_view.hpp"
 
 namespace roofcast {
 namespace {
@@ -15,10 +16,11 @@ namespace {
 constexpr std::size_t limits_per_side = 2;
 constexpr std::size_t job_parts_per_side = 8;
 
-/// Each side's longest parts, in their own order.
+/// Returns each side's longest parts, in their own order.
 std::vector<const Limit*> parts_to_show(const Comparison& comparison) {
   std::vector<const Limit*> shown;
   for (const Outcome& outcome : comparison.outcomes) {
+    if (!outcome.failure.empty()) continue;
     std::vector<const Limit*> longest;
     longest.reserve(outcome.parts.size());
     for (const Limit& part : outcome.parts) longest.push_back(&part);
@@ -35,7 +37,7 @@ std::vector<const Limit*> parts_to_show(const Comparison& comparison) {
 
 bool both_sound(const Outcome& one, const Outcome& other) { return one.warnings.empty() && other.warnings.empty(); }
 
-/// Each once, after the labels of the sides that have it.
+/// Each warning comes once, after the labels of the sides that have it.
 std::vector<std::string> labelled_warnings(const std::vector<Outcome>& outcomes) {
   std::vector<std::string> lines;
   for (const Outcome& outcome : outcomes) {
@@ -51,6 +53,13 @@ std::vector<std::string> labelled_warnings(const std::vector<Outcome>& outcomes)
   return lines;
 }
 
+Cell memory_cell(const Outcome& side) {
+  if (!side.memory || !side.memory->fits) return "?";
+  const auto room_bytes = static_cast<double>(side.memory->room_bytes());
+  if (*side.memory->fits) return formatted("yes, {} free", format_bytes(room_bytes));
+  return {room_bytes < 0 ? formatted("no, {} short", format_bytes(-room_bytes)) : "no", Tone::bad};
+}
+
 Table side_by_side(const Comparison& comparison) {
   const std::vector<Outcome>& outcomes = comparison.outcomes;
   Table table{{""}};
@@ -61,16 +70,19 @@ Table side_by_side(const Comparison& comparison) {
     return row;
   };
   table.rows.push_back(row_of("time", [](const Outcome& side) {
+    if (!side.failure.empty()) return Cell("failed", Tone::bad);
     const std::string time = format_seconds(side.seconds);
     return side.warnings.empty() ? Cell(time, Tone::strong) : Cell(time + '?', Tone::bad);
   }));
   table.rows.push_back(row_of("speedup", [&](const Outcome& side) {
-    return both_sound(side, outcomes.front()) ? formatted("{:.2f}x", comparison.speedup(side)) : "?";
+    const std::optional<double> speedup = comparison.speedup(side);
+    return !speedup ? "-" : both_sound(side, outcomes.front()) ? formatted("{:.2f}x", *speedup) : "?";
   }));
+  if (outcomes.front().job) table.rows.push_back(row_of("fits in memory", memory_cell));
   for (const Limit* part : parts_to_show(comparison)) {
     table.rows.push_back(row_of(outcomes.front().job ? part->title : "limit: " + part->title, [&](const Outcome& side) {
       const Limit* own = find_part(side, part->name);
-      return own == nullptr ? "-" : format_seconds(own->seconds);
+      return own == nullptr || !side.failure.empty() ? "-" : format_seconds(own->seconds);
     }));
   }
   for (std::size_t fact = 0; fact < outcomes.front().facts.size(); ++fact) {
@@ -83,12 +95,14 @@ Table side_by_side(const Comparison& comparison) {
   return table;
 }
 
-std::string comparison_verdict(const Comparison& comparison) {
+/// Only the sides that ran to their end count here.
+std::string speed_verdict(const Comparison& comparison) {
   std::vector<std::string> doubted;
   for (const Outcome& outcome : comparison.outcomes) {
-    if (!outcome.warnings.empty()) doubted.push_back(outcome.label);
+    if (outcome.failure.empty() && !outcome.warnings.empty()) doubted.push_back(outcome.label);
   }
-  if (comparison.doubtful) return formatted("No verdict: the time of {} is in doubt.", joined(doubted, " and of "));
+  if (!doubted.empty()) return formatted("No verdict: the time of {} is in doubt.", joined(doubted, " and of "));
+  if (comparison.doubtful) return "No verdict on speed.";
   const Outcome& fastest = comparison.outcomes[comparison.fastest];
   const Outcome& second = comparison.outcomes[comparison.runner_up];
   if (!comparison.too_close)
@@ -99,6 +113,22 @@ std::string comparison_verdict(const Comparison& comparison) {
                        ? ""
                        : formatted(" (taking {:.0f}% where it is not validated)", 100 * unvalidated_error));
 }
+
+std::string comparison_verdict(const Comparison& comparison) {
+  std::string failures;
+  for (const Outcome& side : comparison.outcomes) {
+    if (side.failure.empty()) continue;
+    failures += formatted("{} {}. ", side.label,
+                          side.memory && side.memory->fits == false ? "failed for lack of memory" : "failed");
+  }
+  return failures + speed_verdict(comparison);
+}
+
+std::string time_or_failure(const Outcome& side) {
+  return side.failure.empty() ? format_seconds(side.seconds) : "a failed run";
+}
+
+Json number_or_null(const std::optional<double>& number) { return number ? Json(*number) : Json(); }
 
 bool has_price_ratio(const Outcome& outcome, const Outcome& first) {
   return outcome.device != first.device && outcome.subject == first.subject && both_sound(outcome, first);
@@ -112,11 +142,14 @@ Json outcome_json(const Comparison& comparison, const Outcome& outcome) {
           {"name", outcome.subject},
           {"device", outcome.device},
           {"seconds", outcome.seconds},
-          {"speedup", comparison.speedup(outcome)},
-          {"break_even_price_ratio", has_price_ratio(outcome, first) ? Json(comparison.speedup(outcome)) : Json()},
+          {"speedup", number_or_null(comparison.speedup(outcome))},
+          {"break_even_price_ratio",
+           has_price_ratio(outcome, first) ? number_or_null(comparison.speedup(outcome)) : Json()},
           {"bottleneck", outcome.job ? Json() : Json(outcome.parts.front().name)},
           {"part_seconds", std::move(parts)},
-          {"warnings", outcome.warnings}};
+          {"warnings", outcome.warnings},
+          {"failure", outcome.failure.empty() ? Json() : Json(outcome.failure)},
+          {"memory", outcome.memory ? json_of(*outcome.memory) : Json()}};
 }
 
 Report what_if_section(const WhatIf& what_if) {
@@ -131,8 +164,8 @@ Report what_if_section(const WhatIf& what_if) {
   Document document;
   document
       .heading("What if " + joined(assignments),
-               formatted("from {} to {}{}", before ? format_seconds(before->seconds) : "no launch",
-                         change.upper_bound ? "at best " : "", format_seconds(after.seconds)))
+               formatted("from {} to {}{}", before ? time_or_failure(*before) : "no launch",
+                         change.upper_bound ? "at best " : "", time_or_failure(after)))
       .append(warnings_section(warnings));
   if (comparison) document.table(side_by_side(*comparison));
   document.bullet(reason);
@@ -141,7 +174,7 @@ Report what_if_section(const WhatIf& what_if) {
   const Json data{{"settings", std::move(settings)},
                   {"before_seconds", before ? Json(before->seconds) : Json()},
                   {"after_seconds", after.seconds},
-                  {"speedup", comparison ? Json(comparison->speedup(after)) : Json()},
+                  {"speedup", comparison ? number_or_null(comparison->speedup(after)) : Json()},
                   {"upper_bound", change.upper_bound},
                   {"reason", reason},
                   {"notes", change.notes},
@@ -153,6 +186,7 @@ Report what_if_section(const WhatIf& what_if) {
 
 Report report_of(const Comparison& comparison) {
   const Outcome& first = comparison.outcomes.front();
+  const Outcome& fastest = comparison.outcomes[comparison.fastest];
   const std::string verdict = comparison_verdict(comparison);
   const std::vector<std::string> warnings = labelled_warnings(comparison.outcomes);
   Document document;
@@ -166,11 +200,11 @@ Report report_of(const Comparison& comparison) {
     if (!has_price_ratio(outcome, first)) continue;
     document.bullet(
         formatted("Break-even: the {} is the cheaper one if its hour costs under {:.2f} times that of the {}.",
-                  outcome.device, comparison.speedup(outcome), first.device));
+                  outcome.device, comparison.speedup(outcome).value_or(0), first.device));
   }
   return {"comparison",
           std::move(document),
-          {{"fastest", comparison.outcomes[comparison.fastest].label},
+          {{"fastest", fastest.failure.empty() ? Json(fastest.label) : Json()},
            {"too_close", comparison.too_close},
            {"margin", comparison.margin},
            {"verdict", verdict},

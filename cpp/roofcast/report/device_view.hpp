@@ -7,10 +7,10 @@
 
 namespace roofcast {
 
-/// Every figure with its source.
+/// The report has every figure with its source.
 Report report_of(const Device& device);
 
-/// One line for each card.
+/// Each card gets one line.
 Report report_of(const std::vector<Device>& devices);
 
 }  // namespace roofcast

@@ -11,7 +11,7 @@ namespace roofcast {
 enum class Tone : std::uint8_t { plain, strong, muted, good, bad };
 enum class Align : std::uint8_t { left, right };
 
-/// A table's cell, or a run of a paragraph's text.
+/// This is a table's cell, or a run of a paragraph's text.
 struct Cell {
   Cell(std::string text = {}, Tone tone = Tone::plain) : text(std::move(text)), tone(tone) {}
   Cell(const char* text, Tone tone = Tone::plain) : text(text), tone(tone) {}
@@ -21,7 +21,7 @@ struct Cell {
   std::optional<double> bar_share;
 };
 
-/// A bar filled to `share`, from 0 to 1, and followed by that share in percent.
+/// The bar is filled to `share`, from 0 to 1, and followed by that share in percent.
 Cell bar(double share, Tone tone = Tone::plain);
 
 struct Column {
@@ -41,7 +41,7 @@ struct Table {
   [[nodiscard]] bool has_header() const;  ///< whether a column has a title
 };
 
-/// What a view says, apart from how it is shown. Any text may be the user's: the renderers escape it.
+/// A document is what a view says, apart from how it is shown. Any text may be the user's: the renderers escape it.
 class Document {
  public:
   struct Part {
@@ -72,7 +72,7 @@ struct TextStyle {
 
 std::string to_text(const Document& document, const TextStyle& style = {});
 
-/// A fragment that takes its colours and fonts from the page around it, as in a notebook.
+/// The fragment takes its colours and fonts from the page around it, as in a notebook.
 std::string to_html(const Document& document);
 
 }  // namespace roofcast

@@ -29,7 +29,7 @@ Cell spill_cell(const KernelRecord& kernel) {
   return {figure_cell(kernel.spill_store_bytes).text + '/' + figure_cell(kernel.spill_load_bytes).text, Tone::bad};
 }
 
-/// By symbol.
+/// The key is the kernel's symbol.
 std::map<std::string, std::string> kernel_labels(const std::vector<KernelRecord>& kernels) {
   std::vector<std::string> symbols;
   symbols.reserve(kernels.size());

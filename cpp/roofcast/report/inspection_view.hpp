@@ -7,7 +7,7 @@ namespace roofcast {
 
 Report report_of(const Inspection& inspection);
 
-/// Only as data: the text itself is what people read.
+/// The report holds only data, since people read the text itself.
 Report disassembly_report(const std::string& kernel, const std::string& text);
 
 }  // namespace roofcast

@@ -77,10 +77,19 @@ Json job_advice_json(const JobTotal& total) {
 
 }  // namespace
 
+Json json_of(const MemoryFit& memory) {
+  return {{"fits", memory.fits ? Json(*memory.fits) : Json()},
+          {"needed_bytes", memory.needed_bytes},
+          {"usable_bytes", memory.usable_bytes},
+          {"room_bytes", memory.room_bytes()},
+          {"lower_bound", memory.lower_bound}};
+}
+
 Json json_of(const JobTotal& total) {
   Json data{{"job", total.job},
             {"device", total.device},
             {"device_title", total.device_title},
+            {"failure", total.failure.empty() ? Json() : Json(total.failure)},
             {"seconds", total.seconds},
             {"warnings", total.warnings},
             {"kernels", parts_json(total, "kernel")},
@@ -89,6 +98,7 @@ Json json_of(const JobTotal& total) {
             {"gap_seconds", total.gap_seconds},
             {"overlap_seconds", total.overlap_seconds},
             {"peak_memory_bytes", total.peak_memory_bytes},
+            {"memory", json_of(total.memory)},
             {"advice", job_advice_json(total)},
             {"steps", steps_json(total)},
             {"assumptions", total.assumptions}};
@@ -96,6 +106,7 @@ Json json_of(const JobTotal& total) {
   data["command"] = total.program->command;
   data["exit_status"] = total.program->exit_status;
   data["ending"] = total.program->ending;
+  data["failed_allocation_bytes"] = total.program->failed_allocation_bytes;
   data["profiled"] = total.program->profiled;
   data["uncounted"] = counts_json(total.program->uncounted);
   data["unknown_reads"] = counts_json(total.unknown_reads);

@@ -11,7 +11,7 @@
 namespace roofcast {
 namespace {
 
-// What fits one screen.
+// So many fit one screen.
 constexpr std::size_t shown_parts = 10;
 constexpr std::size_t shown_job_advice = 3;
 constexpr std::size_t shown_job_warnings = 2;
@@ -59,6 +59,7 @@ std::string memory_line(const JobTotal& total) {
     sentences.push_back(formatted("Peak memory: {}{}.", total.program ? "" : "at least ",
                                   format_bytes(static_cast<double>(total.peak_memory_bytes))));
   }
+  sentences.push_back(formatted("The {} {}.", total.program ? "program" : "largest step", describe(total.memory)));
   PartTotal copies;
   for (const PartTotal& part : total.parts) {
     if (part.kind == "copy") copies.bytes += part.bytes, copies.seconds += part.seconds;
@@ -104,22 +105,24 @@ void add_unknowns(Document& document, const JobTotal& total, bool all) {
 Document document_of(const JobTotal& total, bool all) {
   Document document;
   const bool profiled = total.program && total.program->profiled;
+  const bool failed = !total.failure.empty();
+  if (failed) document.runs({{"No result. ", Tone::strong}, {total.failure, Tone::bad}});
   document.runs(
-      {{format_seconds(total.seconds), Tone::strong},
+      {{format_seconds(total.seconds) + (failed ? "?" : ""), failed ? Tone::muted : Tone::strong},
        formatted(" for {}{} on {}", profiled ? "the profiled range of " : "", total.job, total.device_title)});
-  if (total.program)
-    document.paragraph(formatted("The program {}.", total.program->ending),
-                       total.program->exit_status == 0 ? Tone::muted : Tone::bad);
+  if (total.program && total.program->exit_status == 0 && !total.program->stopped)
+    document.paragraph(formatted("The program {}.", total.program->ending), Tone::muted);
   std::vector<std::string> warnings = total.warnings;
-  if (!all && warnings.size() > shown_job_warnings + 1) {
+  std::erase(warnings, total.failure);
+  if (const std::size_t count = warnings.size(); !all && count > shown_job_warnings + 1) {
     warnings.resize(shown_job_warnings);
-    warnings.push_back(formatted("There are {} more.", total.warnings.size() - shown_job_warnings));
+    warnings.push_back(formatted("There are {} more.", count - shown_job_warnings));
   }
   document.append(warnings_section(warnings));
   if (total.program && !total.program->uncounted.empty())
     document.paragraph(formatted("Uncounted calls: {}.", counted_names(total.program->uncounted, all)), Tone::bad);
-  document.table(parts_table(total, all));
-  if (const std::string line = memory_line(total); !line.empty()) document.paragraph(line);
+  if (!total.parts.empty()) document.table(parts_table(total, all));
+  document.paragraph(memory_line(total));
   add_job_advice(document, total, all);
 
   const std::size_t general = total.program ? 2 : 4;

@@ -7,14 +7,12 @@ namespace roofcast {
 
 Report report_of(const JobTotal& total);
 
-/// One screen, or with `all` every part, piece of advice and assumption.
+/// The document fits one screen, or with `all` has every part, piece of advice and assumption.
 Document document_of(const JobTotal& total, bool all);
 Json json_of(const JobTotal& total);
+Json json_of(const MemoryFit& memory);
 
-/// In the Trace Event Format, which Perfetto and chrome://tracing open.
+/// The text is in the Trace Event Format, which Perfetto and chrome://tracing open.
 std::string timeline_of(const JobTotal& total);
-
-/// The job's total on the card with these device figures set, led by before and after if there are any.
-Report job_report(const Job& job, const Device& device, const Settings& settings);
 
 }  // namespace roofcast

@@ -10,7 +10,7 @@
 namespace roofcast {
 namespace {
 
-/// So that limits read as a kernel's do.
+/// This makes a call's limits read as a kernel's do.
 Prediction arithmetic_of(const library::CallTime& time) {
   Prediction prediction;
   prediction.seconds = time.seconds;

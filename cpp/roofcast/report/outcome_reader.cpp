@@ -4,6 +4,7 @@
 
 #include "roofcast/base/files.hpp"
 #include "roofcast/base/format.hpp"
+#include "roofcast/report/report.hpp"
 
 namespace roofcast {
 namespace {
@@ -31,7 +32,7 @@ Occupancy saved_occupancy(const Json& occupancy) {
           {limit("warps"), limit("registers"), limit("shared"), limit("blocks"), limit("barriers")}};
 }
 
-/// As much of a prediction as its outcome needs.
+/// Reads as much of a prediction as its outcome needs.
 Prediction saved_prediction(const Json& data) {
   Prediction prediction{data.at("kernel"), data.at("device")};
   prediction.seconds = data.at("seconds");
@@ -56,12 +57,29 @@ Prediction saved_prediction(const Json& data) {
   return prediction;
 }
 
+/// A total from release 0.1.0 has no such key, and tells only how its program ended.
+std::string saved_failure(const Json& job) {
+  if (job.contains("failure")) return job.at("failure").is_null() ? "" : job.at("failure").get<std::string>();
+  const std::string ending = job.value("ending", "");
+  return ending.empty() || ending == "exited with status 0" ? "" : formatted("The program {}.", ending);
+}
+
+MemoryFit saved_memory(const Json& memory) {
+  return {memory.at("needed_bytes"), memory.at("usable_bytes"),
+          memory.at("fits").is_null() ? std::nullopt : std::optional(memory.at("fits").get<bool>()),
+          memory.at("lower_bound")};
+}
+
 Outcome read_job(const Json& data) {
   Outcome outcome{.job = true,
                   .subject = data.at("job"),
                   .device = data.at("device"),
                   .seconds = data.at("seconds"),
-                  .warnings = data.value("warnings", std::vector<std::string>{})};
+                  .warnings = data.value("warnings", std::vector<std::string>{}),
+                  .failure = saved_failure(data)};
+  if (!outcome.failure.empty() && (outcome.warnings.empty() || outcome.warnings.front() != outcome.failure))
+    outcome.warnings.insert(outcome.warnings.begin(), outcome.failure);
+  if (data.contains("memory")) outcome.memory = saved_memory(data.at("memory"));
   for (const Json& step : data.at("steps")) {
     outcome.parts.push_back({step.at("name"), step.at("name"), step.at("seconds")});
     if (step.contains("prediction"))
@@ -77,13 +95,12 @@ Outcome outcome_from(const Json& data, const std::string& origin) {
   } catch (const Json::exception& error) {
     fail("{} is damaged: {}", origin, error.what());
   }
-  if (!(outcome.seconds > 0) || outcome.parts.empty()) fail("{} is damaged: it holds no time", origin);
+  if (outcome.failure.empty() && (!(outcome.seconds > 0) || outcome.parts.empty()))
+    fail("{} is damaged: it holds no time", origin);
   return outcome;
 }
 
 }  // namespace
-
-Outcome outcome_of(const Report& report) { return outcome_from(report.data(), "the result"); }
 
 Outcome parse_outcome(const std::string& json) { return outcome_from(Json::parse(json, nullptr, false), "the result"); }
 

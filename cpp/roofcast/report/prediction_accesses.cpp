@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t accesses_on_one_screen = 6;
 constexpr double poor_access_efficiency = 0.75;
 
-/// Instructions that would print the same row, such as the copies in an unrolled loop.
+/// Instructions that would print the same row, such as the copies in an unrolled loop, share one.
 struct LikeAccesses {
   const AccessSummary* first = nullptr;
   int instructions = 0;
@@ -53,7 +53,7 @@ std::vector<LikeAccesses> folded_accesses(const std::vector<AccessSummary>& acce
   return groups;
 }
 
-/// Keeps program order.
+/// The rows stay in program order.
 void keep_costliest_accesses(std::vector<LikeAccesses>& groups) {
   std::stable_sort(groups.begin(), groups.end(), [](const LikeAccesses& a, const LikeAccesses& b) {
     return a.requests * cost_per_request(*a.first) > b.requests * cost_per_request(*b.first);

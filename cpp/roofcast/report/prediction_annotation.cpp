@@ -34,7 +34,7 @@ Cell costs_beside(int line, const CostsByLine& costs) {
           summary.time_share >= hot_line_share ? Tone::bad : Tone::plain};
 }
 
-/// Those with a cost, and their neighbours in a file of `line_count` lines.
+/// Returns the lines with a cost, and their neighbours in a file of `line_count` lines.
 std::set<int> lines_to_annotate(const CostsByLine& costs, std::int64_t line_count) {
   std::set<int> lines;
   for (const auto& cost : costs) {

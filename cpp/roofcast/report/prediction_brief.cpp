@@ -14,7 +14,7 @@ namespace {
 constexpr std::ptrdiff_t screen_lines = 24;
 constexpr std::size_t most_brief_limits = 4;
 
-/// How many of each the report lists.
+/// The report lists so many of each.
 struct Shown {
   std::size_t warnings = 1;
   std::size_t advice = 1;  ///< the verdict and the notes count as further items
@@ -56,7 +56,7 @@ Table overview_table(const Prediction& prediction) {
                    row("Roofline", roofline_line(prediction))}};
 }
 
-/// As in "2 more assumptions".
+/// The text is as in "2 more assumptions".
 void note_hidden(std::vector<std::string>& hidden, std::size_t count, std::size_t shown, std::string_view noun) {
   if (count <= shown) return;
   hidden.push_back(formatted("{} {}{}{}", count - shown, shown > 0 ? "more " : "", noun, count - shown > 1 ? "s" : ""));

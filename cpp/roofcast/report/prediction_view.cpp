@@ -28,7 +28,7 @@ Document occupancy_section(const Prediction& prediction) {
                            bytes(prediction.occupancy.l1_bytes)));
 }
 
-/// One column per level, which takes fewer lines than a row each.
+/// Each level gets a column, which takes fewer lines than a row each.
 Document latency_section(const Prediction& prediction) {
   if (prediction.latency_hiding.empty()) return {};
   Table table{{"per SM"}, {{"in flight / needed"}, {"warps / needed"}, {"reachable"}}};

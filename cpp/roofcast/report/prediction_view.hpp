@@ -8,7 +8,7 @@
 
 namespace roofcast {
 
-/// What a prediction's document holds beyond the one-screen default. Its JSON always holds everything.
+/// This says what a prediction's document holds beyond the one-screen default. Its JSON always holds everything.
 struct Detail {
   bool all = false;       ///< every limit, ceiling, access, assumption and item of advice, and the counters
   bool explain = false;   ///< each limit's arithmetic
@@ -19,10 +19,10 @@ Document document_of(const Prediction& prediction, const Detail& detail = {});
 Json json_of(const Prediction& prediction);
 Report report_of(const Prediction& prediction, const Detail& detail = {});
 
-/// As in "softmax.cu:12", without the folder. Empty without line information.
+/// The text is as in "softmax.cu:12", without the folder. It is empty without line information.
 std::string format_source_line(const SourceLine& source);
 
-/// A paragraph for each, to stand right under the time that they put in doubt.
+/// Each gets a paragraph, to stand right under the time that they put in doubt.
 Document warnings_section(const std::vector<std::string>& warnings);
 
 // The parts of a prediction's document.

@@ -11,10 +11,10 @@ namespace roofcast {
 
 using Json = nlohmann::ordered_json;
 
-/// Of all JSON that roofcast writes. Adding a key keeps the version; changing or removing one raises it.
+/// All JSON that roofcast writes has this version. Adding a key keeps it; changing or removing one raises it.
 inline constexpr int json_format_version = 1;
 
-/// One answer in both forms: a document for people and data for programs.
+/// A report is one answer in both forms: a document for people and data for programs.
 class Report {
  public:
   /// `data` is an object. The keys "format" (as in "roofcast.prediction" for that `kind`) and "version" go before it.

@@ -8,7 +8,7 @@
 namespace roofcast {
 namespace {
 
-/// The cells that pipes and levels have in common.
+/// Pipes and levels have these cells in common.
 Row ceiling_row(const Roofline& roofline, const std::string& name, double amount, double peak, const char* unit,
                 double seconds) {
   const Tone tone = name == roofline.bound ? Tone::strong : Tone::plain;

@@ -9,7 +9,7 @@
 
 namespace roofcast {
 
-/// Of the given rows, in that order.
+/// The report lists the given rows, in that order.
 Report report_of(const Sweep& sweep, std::span<const std::size_t> rows);
 
 /// Text that a spreadsheet would run as a formula gets a leading apostrophe.

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "roofcast/base/format.hpp"
+#include "roofcast/base/printable.hpp"
 #include "roofcast/base/text.hpp"
 #include "roofcast/report/document.hpp"
 
@@ -20,7 +21,7 @@ int columns_of(std::string_view text) {
 
 std::string blanks(int count) { return std::string(std::max(count, 0), ' '); }
 
-/// A cell's text with its bar. Control characters become blanks, so that no input can steer the terminal.
+/// The text follows its bar. Control characters become blanks, so that no input can steer the terminal.
 std::string shown(const Cell& cell) {
   std::string text;
   if (cell.bar_share) {
@@ -29,7 +30,7 @@ std::string shown(const Cell& cell) {
     text += ' ';
   }
   for (const char byte : cell.text) text += static_cast<unsigned char>(byte) < ' ' || byte == '\x7f' ? ' ' : byte;
-  return text;
+  return printable(text);
 }
 
 std::string_view colour_code(Tone tone) {

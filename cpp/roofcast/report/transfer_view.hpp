@@ -8,7 +8,7 @@ namespace roofcast {
 Report report_of(const Transfer& transfer);
 Report report_of(const CopiedRun& run);
 
-/// A prediction's report with the run after it, and under the key "with_copies".
+/// Adds the run to a prediction's report: after its text, and under the key "with_copies".
 Report with_copied_run(const Report& prediction, const CopiedRun& run);
 
 }  // namespace roofcast

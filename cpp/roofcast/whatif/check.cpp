@@ -10,7 +10,7 @@
 namespace roofcast {
 namespace {
 
-constexpr double rounding = 1e-9;  // so that a value on its limit passes
+constexpr double rounding = 1e-9;  // This lets a value on its limit pass.
 
 CheckFinding check_spills(const KernelHealth& kernel) {
   CheckFinding finding{"spills", kernel.kernel};
@@ -65,19 +65,32 @@ CheckFinding check_coalescing(const KernelHealth& kernel, const CheckRules& rule
   return finding;
 }
 
-CheckFinding check_slowdown(const Outcome& outcome, const Outcome& baseline, double most_percent) {
+void require_comparable(const Outcome& outcome, const Outcome& baseline) {
   if (baseline.device != outcome.device)
     fail("the baseline is for the {}, not the {}", baseline.device, outcome.device);
   if (baseline.job != outcome.job) fail("cannot check a job's total against a single kernel's time");
+}
+
+CheckFinding check_slowdown(const Outcome& outcome, const Outcome& baseline, double most_percent) {
   const double percent = 100 * (outcome.seconds / baseline.seconds - 1);
   return {"slowdown", outcome.subject, percent <= most_percent + rounding, percent,
           formatted("{:+.1f}%, from {} to {} (at most +{}%)", percent, format_seconds(baseline.seconds),
                     format_seconds(outcome.seconds), most_percent)};
 }
 
-void check_warnings(const Outcome& outcome, const std::string& prefix, Check& result) {
-  for (const std::string& warning : outcome.warnings)
-    result.findings.push_back({"warnings", outcome.subject, false, 1, prefix + warning});
+/// No rule lets a failure pass.
+void check_soundness(const Outcome& outcome, const CheckRules& rules, const std::string& prefix, Check& result) {
+  if (!outcome.failure.empty()) result.findings.push_back({"run", outcome.subject, false, 1, prefix + outcome.failure});
+  if (rules.allow_warnings) return;
+  for (const std::string& warning : outcome.warnings) {
+    if (warning != outcome.failure)
+      result.findings.push_back({"warnings", outcome.subject, false, 1, prefix + warning});
+  }
+}
+
+CheckFinding check_memory(const Outcome& outcome, const MemoryFit& memory) {
+  return {"memory", outcome.subject, memory.fits.value_or(false), static_cast<double>(memory.room_bytes()),
+          describe(memory)};
 }
 
 }  // namespace
@@ -103,16 +116,19 @@ Check check(const Outcome& outcome, const CheckRules& rules) {
     fail("the greatest slowdown is a percentage from 0, not {}", rules.most_slowdown_percent);
 
   Check result{outcome.device};
-  if (!rules.allow_warnings) {
-    check_warnings(outcome, "", result);
-    if (rules.baseline) check_warnings(*rules.baseline, "In the baseline: ", result);
+  check_soundness(outcome, rules, "", result);
+  if (rules.baseline) {
+    require_comparable(outcome, *rules.baseline);
+    check_soundness(*rules.baseline, rules, "In the baseline: ", result);
   }
+  if (outcome.memory) result.findings.push_back(check_memory(outcome, *outcome.memory));
   for (const KernelHealth& kernel : outcome.kernels) {
     if (!rules.allow_spills) result.findings.push_back(check_spills(kernel));
     result.findings.push_back(check_occupancy(kernel, rules));
     result.findings.push_back(check_coalescing(kernel, rules));
   }
-  if (rules.baseline) result.findings.push_back(check_slowdown(outcome, *rules.baseline, rules.most_slowdown_percent));
+  if (rules.baseline && rules.baseline->failure.empty() && outcome.failure.empty())
+    result.findings.push_back(check_slowdown(outcome, *rules.baseline, rules.most_slowdown_percent));
   return result;
 }
 

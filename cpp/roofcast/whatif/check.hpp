@@ -20,10 +20,11 @@ struct CheckRules {
 };
 
 struct CheckFinding {
-  std::string rule;  ///< warnings, spills, occupancy, coalescing or slowdown
+  std::string rule;  ///< run, warnings, memory, spills, occupancy, coalescing or slowdown
   std::string kernel;
   bool passed = true;
-  double value = 0;  ///< 1 for a warning, the spill instructions that run, or a percentage
+  double value =
+      0;  ///< 1 for a failure or a warning, the bytes to spare, the spill instructions that run, or a percentage
   std::string text;
   SourceLine source{};
 };
@@ -35,7 +36,7 @@ struct Check {
   [[nodiscard]] int failures() const;
 };
 
-/// The rules with these least percentages. One that is left unset keeps its default, and passes what costs no time.
+/// A least percentage that is left unset keeps its default, and passes what costs no time.
 CheckRules rules_with(std::optional<double> occupancy_percent, std::optional<double> coalescing_percent);
 
 /// Throws for a limit that means nothing, or a baseline of another card.

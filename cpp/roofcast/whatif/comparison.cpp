@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <tuple>
 #include <utility>
 
 #include "roofcast/base/format.hpp"
@@ -58,7 +59,7 @@ double part_seconds(const Outcome& outcome, const std::string& name) {
   return part == nullptr ? 0 : part->seconds;
 }
 
-/// The slower kernel's bottleneck if that moved, and otherwise the limit that moved most.
+/// This is the slower kernel's bottleneck if that moved, and otherwise the limit that moved most.
 const Limit* deciding_part(const Outcome& slower, const Outcome& faster) {
   const Limit* most = nullptr;
   double most_seconds = 0;
@@ -93,6 +94,7 @@ std::string reason_for_jobs(const Outcome& from, const Outcome& to) {
 }
 
 std::string reason_for(const Outcome& from, const Outcome& to) {
+  if (!from.failure.empty() || !to.failure.empty()) return "A run that failed has no time to compare.";
   if (!moved(from.seconds, to.seconds)) return "The time hardly moves.";
   if (from.job) return reason_for_jobs(from, to);
   const Limit* part = from.seconds > to.seconds ? deciding_part(from, to) : deciding_part(to, from);
@@ -111,6 +113,11 @@ std::string reason_for(const Outcome& from, const Outcome& to) {
 }
 
 }  // namespace
+
+std::optional<double> Comparison::speedup(const Outcome& outcome) const {
+  if (!outcomes.front().failure.empty() || !outcome.failure.empty()) return std::nullopt;
+  return outcomes.front().seconds / outcome.seconds;
+}
 
 const Limit* find_part(const Outcome& outcome, const std::string& name) {
   const auto part =
@@ -136,7 +143,7 @@ Comparison compare(std::vector<Outcome> outcomes) {
   std::vector<std::size_t> order(outcomes.size());
   std::iota(order.begin(), order.end(), 0);
   const auto rank = [&](std::size_t index) {
-    return std::pair(!outcomes[index].warnings.empty(), outcomes[index].seconds);
+    return std::tuple(!outcomes[index].failure.empty(), !outcomes[index].warnings.empty(), outcomes[index].seconds);
   };
   std::stable_sort(order.begin(), order.end(), [&](auto left, auto right) { return rank(left) < rank(right); });
 
@@ -144,7 +151,9 @@ Comparison compare(std::vector<Outcome> outcomes) {
       .fastest = order[0], .runner_up = order[1], .margin = margin_between(outcomes[order[0]], outcomes[order[1]])};
   for (std::size_t index = 1; index < outcomes.size(); ++index)
     result.reasons.push_back(reason_for(outcomes.front(), outcomes[index]));
-  result.doubtful = !outcomes[order.back()].warnings.empty();
+  const auto in_doubt = [](const Outcome& side) { return side.failure.empty() && !side.warnings.empty(); };
+  result.doubtful =
+      !outcomes[result.runner_up].failure.empty() || std::any_of(outcomes.begin(), outcomes.end(), in_doubt);
   result.outcomes = std::move(outcomes);
   result.too_close = result.doubtful || result.lead() <= result.margin;
   return result;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,31 +9,32 @@
 
 namespace roofcast {
 
-/// What a time is taken to be off by, as a share, where it has no validated error range.
+/// A time without a validated error range is taken to be off by this share.
 inline constexpr double unvalidated_error = 0.15;
 
 struct Comparison {
   std::vector<Outcome> outcomes;  ///< each with a label of its own
-  std::size_t fastest = 0;        ///< one with a warning only if all have one
+  std::size_t fastest = 0;        ///< one with a warning only if all have one, and likewise for a failure
   std::size_t runner_up = 0;
   double margin = 1;                 ///< the ratio of those two times that their errors could explain
   bool too_close = false;            ///< to name a winner; always so if the comparison is doubtful
   std::vector<std::string> reasons;  ///< what moved between the first outcome and each other one, and why
-  bool doubtful = false;             ///< an outcome has a warning
+  bool doubtful = false;             ///< fewer than two outcomes ran to their end, or one of those has a warning
 
   [[nodiscard]] double lead() const { return outcomes[runner_up].seconds / outcomes[fastest].seconds; }
 
-  /// Against the first outcome. For another card, also the ratio of prices at which both cost the same.
-  [[nodiscard]] double speedup(const Outcome& outcome) const { return outcomes.front().seconds / outcome.seconds; }
+  /// This is against the first outcome, and unset if either failed. For another card, it is also the ratio of prices
+  /// at which both cost the same.
+  [[nodiscard]] std::optional<double> speedup(const Outcome& outcome) const;
 };
 
 /// Throws unless there are at least two, all of kernels or all of jobs.
 Comparison compare(std::vector<Outcome> outcomes);
 
-/// Null if the outcome has no part of this name.
+/// Returns null if the outcome has no part of this name.
 const Limit* find_part(const Outcome& outcome, const std::string& name);
 
-/// As in "2.04 TB/s".
+/// The text is as in "2.04 TB/s".
 std::string format_term(const Quantity& term);
 
 }  // namespace roofcast

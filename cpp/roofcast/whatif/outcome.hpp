@@ -9,7 +9,7 @@
 
 namespace roofcast {
 
-/// What a check looks at in one kernel.
+/// A check looks at these figures of each kernel.
 struct KernelHealth {
   std::string kernel;
   double occupancy = 0;
@@ -18,7 +18,7 @@ struct KernelHealth {
   std::string bottleneck{};
 };
 
-/// A job's need of memory against what the card offers a program.
+/// This sets a job's need of memory against what the card offers a program.
 struct MemoryFit {
   std::int64_t needed_bytes = 0;
   std::int64_t usable_bytes = 0;
@@ -28,7 +28,7 @@ struct MemoryFit {
   [[nodiscard]] std::int64_t room_bytes() const { return usable_bytes - needed_bytes; }
 };
 
-/// A prediction or a job's total, fresh or saved, as far as it can be compared and checked.
+/// An outcome is as much of a prediction or a job's total, fresh or saved, as can be compared and checked.
 struct Outcome {
   bool job = false;
   std::string label;    ///< its column's title; made from what differs if it is empty
@@ -44,7 +44,7 @@ struct Outcome {
   std::optional<MemoryFit> memory{};    ///< of a job
 };
 
-/// As in "fits, with 38.7 GiB of 78.7 GiB to spare".
+/// The text is as in "fits in 78.7 GiB, with 38.7 GiB to spare".
 std::string describe(const MemoryFit& memory);
 
 KernelHealth health_of(const Prediction& prediction, const std::string& name);

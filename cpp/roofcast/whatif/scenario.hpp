@@ -8,7 +8,7 @@
 
 namespace roofcast {
 
-/// One launch on one card, with all that it takes to ask "what if".
+/// A scenario is one launch on one card, with all that it takes to ask "what if".
 struct Scenario {
   std::shared_ptr<const Kernel> kernel;  ///< null for a workload that was built by hand
   Device device;
@@ -19,7 +19,7 @@ struct Scenario {
 
 Scenario make_scenario(std::shared_ptr<const Kernel> kernel, Device device, Launch launch, Conditions conditions);
 
-/// The workload of the kernel compiled under a register limit; unset if there is no source or PTX to compile.
+/// Compiles the kernel under a register limit. The result is unset if there is no source or PTX to compile.
 std::optional<Workload> rebuilt_workload(const Scenario& scenario, int register_limit);
 
 bool has_spills(const Workload& workload);

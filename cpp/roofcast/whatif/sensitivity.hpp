@@ -7,7 +7,7 @@
 
 namespace roofcast {
 
-/// The launch on a card that has one thing twice as good.
+/// This is the launch's time on a card that has one thing twice as good.
 struct HardwareGain {
   std::string figure;  ///< a key that can be set
   std::string title;

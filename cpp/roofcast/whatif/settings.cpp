@@ -16,7 +16,7 @@ std::vector<std::string> resource_keys() {
   return {"registers", "shared_memory", "static_shared", "dynamic_shared", "carveout"};
 }
 
-/// The resource that the key names, or an empty string for a device figure.
+/// Returns the resource that the key names, or an empty string for a device figure.
 std::string resource_named(const std::string& key) {
   if (is_figure(key)) return {};
   std::string name = lower_case(trimmed(key));

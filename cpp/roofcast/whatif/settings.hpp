@@ -8,10 +8,10 @@
 
 namespace roofcast {
 
-/// Keys with values as a user writes them: "2TB/s", "48KiB", or a multiple such as "1.5x". They apply in order.
+/// Values are as a user writes them: "2TB/s", "48KiB", or a multiple such as "1.5x". They apply in order.
 using Settings = std::vector<std::pair<std::string, std::string>>;
 
-/// What some settings did.
+/// This tells what some settings did.
 struct Change {
   Settings settings;
   std::vector<std::string> notes{};

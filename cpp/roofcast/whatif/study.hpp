@@ -25,7 +25,7 @@ struct WhatIf {
 WhatIf what_if(Change change, Outcome before, Outcome after);
 WhatIf what_if(Change change, const Scenario& before, Outcome after);
 
-/// A launch with its settings made, and as it was if there are any.
+/// This holds a launch with its settings made, and also as it was if there are any.
 class LaunchStudy {
  public:
   LaunchStudy(Scenario scenario, Settings settings);
@@ -33,7 +33,7 @@ class LaunchStudy {
   [[nodiscard]] const Scenario& scenario() const { return scenario_; }
   [[nodiscard]] Prediction predict() const;
 
-  /// Of what `predict` returned. Unset without settings.
+  /// `after` is what `predict` returned. Without settings there is no what-if.
   [[nodiscard]] std::optional<WhatIf> what_if(const Prediction& after) const;
 
  private:

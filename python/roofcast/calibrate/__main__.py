@@ -8,6 +8,8 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
+from roofcast import Error, _core
+
 EPILOG = """\
 examples:
   python -m roofcast.calibrate card.toml                    measure and fit; keeps card.recording.json too
@@ -19,22 +21,19 @@ examples:
 def measure(path: Path) -> None:
     if missing := [package for package in ("cupy", "tqdm") if not find_spec(package)]:
         raise RuntimeError(f"measuring needs {' and '.join(missing)}: pip install 'roofcast[calibrate]'")
-    if not os.access(path.parent, os.W_OK):
-        raise RuntimeError(f"cannot write into the folder {path.parent}")
     from .recording import record
 
-    path.write_text(record(), encoding="utf-8")
+    _core.write_file(os.fsencode(path), record().encode())
     print(f"Wrote {path}")
 
 
 def fit(recording: Path, out: Path) -> None:
-    from roofcast import Error, _core
-
     contents = recording.read_bytes()
     try:
-        out.write_text(_core.calibrated_device_file(contents), encoding="utf-8")
+        text = _core.calibrated_device_file(contents)
     except Error as error:
         raise RuntimeError(f"{recording}: {error}") from None
+    _core.write_file(os.fsencode(out), text.encode())
     for name, reason in json.loads(contents).get("failures", {}).items():
         print(f"warning: {name} failed, so its figures are inherited: {reason}", file=sys.stderr)
     print(f"Wrote {out}. Give that path wherever roofcast takes a device.")
@@ -55,13 +54,16 @@ def main(words: list[str] | None = None) -> None:
         parser.error(f"{out} must end in .toml for a device file or, when measuring, in .json for a recording")
     recording = options.recording or (out if suffix == ".json" else out.with_suffix(".recording.json"))
     try:
+        if suffix == ".toml":
+            _core.check_output_path(os.fsencode(out), [os.fsencode(recording)])
         if not options.recording:
+            _core.check_output_path(os.fsencode(recording), [])
             measure(recording)
         if suffix == ".toml":
             fit(recording, out)
     except subprocess.CalledProcessError as error:
         parser.exit(2, f"error: nvcc failed:\n{error.stderr}")
-    except (RuntimeError, OSError) as error:
+    except (Error, RuntimeError, OSError) as error:
         parser.exit(2, f"error: {error}\n")
 
 

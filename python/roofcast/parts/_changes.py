@@ -56,7 +56,7 @@ class WhatIf(Record):
     after_seconds: float
     """With the changes."""
     speedup: float | None
-    """The first over the second."""
+    """The first over the second; None if either is no result."""
     upper_bound: bool
     """Whether the changes have a cost that the model cannot see, and so may gain less."""
     reason: str
@@ -82,6 +82,21 @@ class HardwareGain(Record):
     """The present time over that."""
 
 
+class MemoryFit(Record):
+    """A job's need of memory against what the card offers a program."""
+
+    fits: bool | None
+    """None if the run ended before that could be known."""
+    needed_bytes: int
+    """A program's peak without its managed memory, or the arrays of a launch file's largest step."""
+    usable_bytes: int
+    """What the card's driver reports, less a context."""
+    room_bytes: int
+    """The second less the first."""
+    lower_bound: bool
+    """Whether the job may need more, as a launch file and a run that failed may."""
+
+
 class Side(Record):
     """One of the results in a comparison."""
 
@@ -93,8 +108,8 @@ class Side(Record):
     """The card's short name."""
     seconds: float
     """Its time."""
-    speedup: float
-    """Against the first result."""
+    speedup: float | None
+    """Against the first result; None if either run failed."""
     break_even_price_ratio: float | None
     """For another card, the ratio of prices at which both cost the same."""
     bottleneck: str | None
@@ -103,19 +118,23 @@ class Side(Record):
     """A kernel's limits, or a job's parts."""
     warnings: list[str]
     """What puts its time in doubt."""
+    failure: str | None
+    """Why its time is no result."""
+    memory: MemoryFit | None
+    """Whether a job fits its card."""
 
 
 class Finding(Record):
     """One rule's result for one kernel."""
 
-    rule: Literal["warnings", "spills", "occupancy", "coalescing", "slowdown"]
+    rule: Literal["run", "warnings", "memory", "spills", "occupancy", "coalescing", "slowdown"]
     """What was checked."""
     kernel: str
     """The kernel's name, or the job's."""
     passed: bool
     """Whether it keeps the rule."""
     value: float
-    """A percentage, the spill instructions that run, or 1 for a warning."""
+    """A percentage, the spill instructions that run, the bytes to spare, or 1 for a failure or a warning."""
     file: str
     """The source file of the worst access; empty if there is none."""
     line: int

@@ -76,8 +76,7 @@ ProgramRun ending_of(int status, const std::string& why_stopped) {
   run.ending = !why_stopped.empty() ? why_stopped
                : signalled ? formatted("was ended by signal {} ({})", WTERMSIG(status), strsignal(WTERMSIG(status)))
                            : formatted("exited with status {}", run.exit_status);
-  if (!why_stopped.empty() || signalled)
-    run.warnings = {formatted("The program {}, so this is only the work that it did until then.", run.ending)};
+  run.stopped = !why_stopped.empty();
   return run;
 }
 

@@ -5,6 +5,7 @@
 #include "roofcast/base/format.hpp"
 #include "roofcast/base/readable_names.hpp"
 #include "roofcast/base/units.hpp"
+#include "roofcast/job/completion.hpp"
 #include "roofcast/job/timing/clock.hpp"
 #include "roofcast/job/timing/sentences.hpp"
 
@@ -197,19 +198,6 @@ class Summary {
       total_.parts.push_back(std::move(parts_[part]));
     }
     for (TimelineEntry& entry : total_.timeline) entry.part = places[entry.part];
-    total_.peak_memory_bytes = job_.program ? job_.program->peak_memory_bytes : largest_launch_bytes();
-  }
-
-  [[nodiscard]] std::int64_t largest_launch_bytes() const {
-    std::int64_t most = 0;
-    for (const PartTotal& part : total_.parts) {
-      for (const LaunchTotal& launch : part.launches) {
-        std::int64_t bytes = 0;
-        for (const Buffer& buffer : launch.scenario->workload.buffers) bytes += buffer.bytes;
-        most = std::max(most, bytes);
-      }
-    }
-    return most;
   }
 
   const Job& job_;
@@ -231,7 +219,9 @@ JobTotal sum_up(const Job& job, const Device& device, std::span<const Turn> orde
                 const Progress& progress) {
   Summary summary(job, device);
   for (std::size_t i = 0; i < order.size(); ++i) summary.add(order[i], clock.turns()[i]);
-  return summary.finish(progress);
+  JobTotal total = summary.finish(progress);
+  judge_completion(total, job, device);
+  return total;
 }
 
 }  // namespace roofcast::timing
