@@ -1,11 +1,10 @@
 #include <charconv>
 
-#include "option_values.hpp"
-#include "output.hpp"
 #include "roofcast/base/format.hpp"
 #include "roofcast/base/text.hpp"
 #include "roofcast/device/catalog.hpp"
 #include "roofcast/report/access_view.hpp"
+#include "verb.hpp"
 
 namespace roofcast::cli {
 namespace {
@@ -25,49 +24,59 @@ LaneIndices parse_lanes(const std::string& list) {
   return indices;
 }
 
-LaneIndices read_indices(const Given& given) {
-  if (given.has("index") == given.has("lanes")) fail("give either an index expression or --lanes");
-  if (given.has("index")) {
-    return lane_indices({given.text("index"), given.text("active"), read_shape(given, "block"),
-                         read_count(given, "warp").value_or(0), read_named_numbers(given, "param")});
-  }
-  for (const char* key : {"active", "block", "warp", "param"}) {
-    if (given.has(key)) fail("--{} goes with an index expression, not with --lanes", key);
-  }
-  return parse_lanes(given.text("lanes"));
-}
+struct AccessCommand {
+  std::string space;
+  Text index, lanes, active, card;
+  std::optional<int> width_bytes, warp;
+  std::optional<std::int64_t> offset_bytes;
+  bool store = false, atomic = false;
+  std::optional<Dim3> block;
+  std::map<std::string, double> params;
 
-int run_access(const Given& given) {
-  const WarpAccessQuery query{.space = parse_access_space(given.text("space")),
-                              .direction = access_direction(given.has("store"), given.has("atomic")),
-                              .width_bytes = read_count(given, "width").value_or(bank_bytes),
-                              .offset_bytes = read_bytes(given, "offset").value_or(0),
-                              .indices = read_indices(given)};
-  print(report_of(warp_access(query, given.has("device") ? find_target(given.text("device")).card : std::nullopt)),
-        given);
-  return 0;
-}
+  Options expression_options() {
+    return {{active, "--active", "CONDITION", "Which threads make the access, as in 'threadIdx.x % 2 == 0'"},
+            {block, "-b,--block", "The block's shape. Default: one warp along x"},
+            {warp, "--warp", "NUMBER", "Which warp of the block. Default: 0"},
+            {params, "-p,--param", "A constant of the expression"}};
+  }
+
+  Options options() {
+    return Options{{space, "space", "SPACE", "global, local, shared or constant"},
+                   {index, "index", "INDEX", "The element's index in C, from threadIdx, blockDim, lane and parameters"},
+                   {lanes, "--lanes", "I0,...,I31", "Instead of an expression, 32 indices; - is an inactive lane"},
+                   {width_bytes, "-w,--width", "BYTES", "The size of an element. Default: 4"},
+                   {offset_bytes, "--offset", "Where the array starts, past a 256-byte boundary"},
+                   {store, "--store", "A store, not a load"},
+                   {atomic, "--atomic", "An atomic"}} +
+           expression_options() + Options{{card, "-d,--device", "CARD", "A card, to get cycles too"}};
+  }
+
+  LaneIndices indices() {
+    if (index && !lanes) return lane_indices({*index, active.value_or(""), block, warp.value_or(0), params});
+    if (index || !lanes) fail("give either an index expression or --lanes");
+    if (const std::string name = first_given(expression_options()); !name.empty())
+      fail("{} goes with an index expression, not with --lanes", name);
+    return parse_lanes(lanes.value_or(""));
+  }
+
+  int run(const Output& output) {
+    const WarpAccessQuery query{.space = parse_access_space(space),
+                                .direction = access_direction(store, atomic),
+                                .width_bytes = width_bytes.value_or(bank_bytes),
+                                .offset_bytes = offset_bytes.value_or(0),
+                                .indices = indices()};
+    output.print(report_of(warp_access(query, card ? find_target(*card).card : std::nullopt)));
+    return 0;
+  }
+};
 
 }  // namespace
 
 Verb access_verb() {
-  return {"access",
-          "Draw one warp's access against sectors or banks, and count its cost",
-          {"roofcast access global 'threadIdx.x + 1'",
-           "roofcast access shared 'threadIdx.x * pitch + threadIdx.y' --block 16x16 --param pitch=16"},
-          {{"space", "SPACE", "global, local, shared or constant", Takes::one, true},
-           {"index", "INDEX", "The element's index in C, from threadIdx, blockDim, lane and parameters"},
-           {"--lanes", "I0,...,I31", "Instead of an expression, 32 indices; - is an inactive lane"},
-           {"-w,--width", "BYTES", "The size of an element. Default: 4"},
-           {"--offset", "BYTES", "Where the array starts, past a 256-byte boundary"},
-           {"--store", "", "A store, not a load", Takes::nothing},
-           {"--atomic", "", "An atomic", Takes::nothing},
-           {"--active", "CONDITION", "Which threads make the access, as in 'threadIdx.x % 2 == 0'"},
-           {"-b,--block", "X[,Y[,Z]]", "The block's shape. Default: one warp along x"},
-           {"--warp", "NUMBER", "Which warp of the block. Default: 0"},
-           {"-p,--param", "NAME=VALUE", "A constant of the expression", Takes::repeated},
-           {"-d,--device", "CARD", "A card, to get cycles too"}},
-          run_access};
+  return verb_of<AccessCommand>(
+      "access", "Draw one warp's access against sectors or banks, and count its cost",
+      {"roofcast access global 'threadIdx.x + 1'",
+       "roofcast access shared 'threadIdx.x * pitch + threadIdx.y' --block 16x16 --param pitch=16"});
 }
 
 }  // namespace roofcast::cli

@@ -1,4 +1,4 @@
-// The only file that includes CLI11, which is slow to compile.
+// This is the only file that includes CLI11, which is slow to compile.
 #include <CLI/CLI.hpp>
 #include <algorithm>
 
@@ -11,11 +11,9 @@ namespace {
 
 constexpr int help_name_columns = 32;
 
-Options options_of(const Verb& verb) {
-  return verb.options + Options{{"--json", "", "Print versioned JSON instead of text", Takes::nothing}};
+Options options_of(const Verb& verb, Output& output) {
+  return verb.options + Options{{output.json, "--json", "Print versioned JSON instead of text"}};
 }
-
-std::string last_name(const Option& option) { return std::string(split(option.names, ',').back()); }
 
 void declare(CLI::App& command, const Option& option) {
   if (option.takes == Takes::nothing) {
@@ -23,14 +21,14 @@ void declare(CLI::App& command, const Option& option) {
     return;
   }
   CLI::Option* declared = command.add_option(option.names, CLI::callback_t{}, option.help);
-  declared->type_name(option.value)->required(option.required)->take_all();
+  declared->type_name(option.value)->required(option.is_required)->take_all();
   if (option.takes == Takes::list) declared->expected(1, -1)->allow_extra_args();
 }
 
-void declare(CLI::App& app, const Verb& verb) {
+void declare(CLI::App& app, const Verb& verb, const Options& options) {
   CLI::App* command = app.add_subcommand(verb.name, verb.summary)->group("Verbs");
   command->footer("Examples:\n  " + joined(verb.examples, "\n  "));
-  for (const Option& option : options_of(verb)) declare(*command, option);
+  for (const Option& option : options) declare(*command, option);
 }
 
 const Verb& find_verb(const std::vector<Verb>& verbs, const std::string& name) {
@@ -43,10 +41,10 @@ const Verb& find_verb(const std::vector<Verb>& verbs, const std::string& name) {
 }
 
 /// CLI11 would first report what is missing, which hides the misspelling that caused it.
-void refuse_unknown_options(const Verb& verb, const std::vector<std::string>& unused_words) {
+void refuse_unknown_options(const Verb& verb, const Options& options, const std::vector<std::string>& unused_words) {
   std::vector<std::string> names;
-  for (const Option& option : options_of(verb)) {
-    if (option.names.starts_with('-')) names.push_back(last_name(option));
+  for (const Option& option : options) {
+    if (option.names.starts_with('-')) names.push_back(option.name());
   }
   for (const std::string& word : unused_words) {
     if (!word.starts_with("--") || word == "--") continue;
@@ -55,16 +53,13 @@ void refuse_unknown_options(const Verb& verb, const std::vector<std::string>& un
   }
 }
 
-Given given_to(const CLI::App& command, const Verb& verb) {
-  Given given;
-  for (const Option& option : options_of(verb)) {
-    const std::string name = last_name(option);
-    const CLI::Option* parsed = command.get_option(name);
-    if (parsed->count() == 0) continue;
-    if (option.takes == Takes::one && parsed->count() > 1) fail("{} was given more than once", name);
-    given.set(name.substr(name.find_first_not_of('-')), parsed->results());
+/// This follows CLI11's own parsing, so that --help and a misspelt option come before a bad value.
+void fill_fields(const CLI::App& command, const Options& options) {
+  for (const Option& option : options) {
+    const CLI::Option* parsed = command.get_option(option.name());
+    if (option.takes == Takes::one && parsed->count() > 1) fail("{} was given more than once", option.name());
+    for (const std::string& value : parsed->results()) option.take(value);
   }
-  return given;
 }
 
 }  // namespace
@@ -77,7 +72,8 @@ Invocation parse_command_line(const std::vector<Verb>& verbs, std::vector<std::s
   app.get_formatter()->column_width(help_name_columns);
   app.get_formatter()->label("SUBCOMMAND", "VERB");
   app.require_subcommand(1);
-  for (const Verb& verb : verbs) declare(app, verb);
+  Output output;
+  for (const Verb& verb : verbs) declare(app, verb, options_of(verb, output));
 
   if (words.empty()) words = {"--help"};
   const Verb* verb = words.front().starts_with('-') ? nullptr : &find_verb(verbs, words.front());
@@ -88,12 +84,13 @@ Invocation parse_command_line(const std::vector<Verb>& verbs, std::vector<std::s
     app.exit(request);
     return {};
   } catch (const CLI::ParseError& error) {
-    if (verb != nullptr) refuse_unknown_options(*verb, app.remaining(true));
+    if (verb != nullptr) refuse_unknown_options(*verb, options_of(*verb, output), app.remaining(true));
     fail("{}; see 'roofcast {}--help'", error.what(), verb != nullptr ? verb->name + ' ' : "");
   }
   const CLI::App& command = *app.get_subcommands().front();
   verb = &find_verb(verbs, command.get_name());
-  return {verb, given_to(command, *verb)};
+  fill_fields(command, options_of(*verb, output));
+  return {verb, output};
 }
 
 }  // namespace roofcast::cli

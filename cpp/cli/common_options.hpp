@@ -1,28 +1,56 @@
-// Options that several verbs share, each group with its reader.
+// These are the groups of options that several verbs share.
 #pragma once
 
 #include <memory>
 
-#include "option_values.hpp"
-#include "roofcast/device/device.hpp"
+#include "option.hpp"
 #include "roofcast/loading/load.hpp"
 #include "roofcast/model/conditions.hpp"
-#include "verb.hpp"
 
 namespace roofcast::cli {
 
-Options device_options();  ///< --device
-Device read_device(const Given& given);
+Option device_option(std::string& card);
+Option kernel_file_option(std::string& file);
 
-Options code_options(const std::string& file_help);  ///< the file, --kernel, and nvcc's flags
-Options kernel_options();                            ///< those and --resources
-LoadOptions read_load_options(const Given& given);
-std::shared_ptr<const Kernel> read_kernel(const Given& given);
+/// These choose a file's kernel, and say how it is compiled.
+struct CodeOptions {
+  Text kernel;
+  Texts defines;
+  Texts include_dirs;
+  Texts nvcc;
+  Text compile_commands;
+  Text resources;
 
-Options launch_options();  ///< --grid, --block, --args, --param, --dynamic-shared and --carveout
-Launch read_launch(const Given& given);
+  Options options();
+  Options options_with_resources();
+  [[nodiscard]] LoadOptions load_options(const std::string& file) const;
 
-Options condition_options();  ///< --cache, --submission and --clock
-Conditions read_conditions(const Given& given);
+  /// Returns the files that these options name.
+  [[nodiscard]] Texts inputs() const;
+};
+
+struct LaunchOptions {
+  std::optional<Dim3> grid;
+  std::optional<Dim3> block;
+  std::optional<Dim3> cluster;
+  Texts args;
+  std::map<std::string, double> params;
+  std::optional<std::int64_t> dynamic_shared_bytes;
+  std::optional<int> carveout_percent;
+
+  Options options();
+
+  /// What was given replaces what the launch says.
+  [[nodiscard]] Launch applied_to(Launch launch) const;
+};
+
+struct ConditionOptions {
+  Text cache;
+  Text submission;
+  std::optional<double> clock_mhz;
+
+  Options options();
+  [[nodiscard]] Conditions applied_to(Conditions conditions) const;
+};
 
 }  // namespace roofcast::cli

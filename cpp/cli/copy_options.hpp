@@ -1,13 +1,27 @@
 #pragma once
 
+#include "option.hpp"
 #include "roofcast/job/job.hpp"
-#include "verb.hpp"
 
 namespace roofcast::cli {
 
-Options copy_options();  ///< --to-device, --to-host, --overlap, --memory and --link
+struct HostOptions {
+  Text memory;
+  Text link;
 
-/// Gives a single launch its copies.
-void apply_copy_options(Job& job, const Given& given);
+  Options options();
+};
+
+struct CopyOptions {
+  std::optional<std::int64_t> to_device_bytes;
+  std::optional<std::int64_t> to_host_bytes;
+  bool overlap = false;
+  HostOptions host;
+
+  Options options();
+
+  /// Gives a single launch its copies.
+  void apply(Job& job) const;
+};
 
 }  // namespace roofcast::cli

@@ -1,6 +1,6 @@
 #include "job_report.hpp"
 
-#include "option_values.hpp"
+#include "output.hpp"
 #include "progress_line.hpp"
 #include "roofcast/base/files.hpp"
 #include "roofcast/base/format.hpp"
@@ -10,67 +10,65 @@
 namespace roofcast::cli {
 namespace {
 
-Report opened_launch_report(GivenJob& job, const JobTotal& total, const Device& device, Given given) {
-  const Scenario launch = launch_of(total, given.text("kernel"), read_count(given, "launch").value_or(1));
+Report opened_launch_report(GivenJob& job, const JobTotal& total, const Device& device, const std::string& kernel,
+                            const StepOptions& given, const ReportOptions& asked) {
+  if (!total.failure.empty()) warn(total.failure);
+  const Scenario launch = launch_of(total, kernel, asked.launch.value_or(1));
   KernelStep step{.launch = launch.launch, .conditions = launch.conditions, .kernel = launch.kernel};
-  if (given.has("args")) step.launch.laid_out.reset();
-  if (given.has("cache") || given.has("args")) step.conditions.l2.reset();
+  const bool new_arguments = !given.launch.args.empty();
+  if (new_arguments) step.launch.laid_out.reset();
+  if (new_arguments || given.conditions.cache) step.conditions.l2.reset();
   job.job = {job.job.path, {}, {{.work = std::move(step)}}};
-  given.erase("kernel");
   job.apply(given);
-  return launch_report(*job.job.single_launch(), device, given);
+  return launch_report(*job.job.single_launch(), device, asked);
 }
 
 }  // namespace
 
-Options launch_report_options() {
+Options ReportOptions::options() {
   return {
-      {"--all", "", "Show all advice and assumptions, and every limit, ceiling, access and counter", Takes::nothing},
-      {"--explain", "", "Show each limit's arithmetic", Takes::nothing},
-      {"--annotate", "", "Show the source with each line's costs", Takes::nothing},
-      {"--sensitivity", "", "Show which hardware figure would buy the most", Takes::nothing},
-      {"--no-advice", "", "Leave out the advice, which may recompile the kernel", Takes::nothing}};
+      {all, "--all", "Show all advice and assumptions, and every limit, ceiling, access and counter"},
+      {explain, "--explain", "Show each limit's arithmetic"},
+      {annotate, "--annotate", "Show the source with each line's costs"},
+      {sensitivity, "--sensitivity", "Show which hardware figure would buy the most"},
+      {no_advice, "--no-advice", "Leave out the advice, which may recompile the kernel"},
+      {launch, "--launch", "N", "In a job, --kernel opens that kernel's longest launch. This opens its Nth longest"},
+      {timeline, "--timeline", "FILE.json", "Also write a job's timeline, which Perfetto opens"}};
 }
 
-Options job_report_options() {
-  return {{"--launch", "N", "In a job, --kernel opens that kernel's longest launch. This opens its Nth longest"},
-          {"--timeline", "FILE.json", "Also write a job's timeline, which Perfetto opens"}};
-}
-
-Report launch_report(const KernelStep& step, const Device& device, const Given& given) {
+Report launch_report(const KernelStep& step, const Device& device, const ReportOptions& asked) {
   const LaunchStudy study(scenario_of(step, device), step.settings);
   LaunchAnswer answer{study.predict()};
   answer.what_if = study.what_if(answer.prediction);
-  if (!given.has("no-advice")) answer.advice = advise(study.scenario());
+  if (!asked.no_advice) answer.advice = advise(study.scenario());
   if (step.has_copies())
     answer.copied_run = with_copies(answer.prediction.seconds, link_for(step.link, device), step.copies);
-  if (given.has("sensitivity")) answer.sensitivity = sensitivity(study.scenario());
-  return report_of(answer, {given.has("all"), given.has("explain"), given.has("annotate")});
+  if (asked.sensitivity) answer.sensitivity = sensitivity(study.scenario());
+  return report_of(answer, {asked.all, asked.explain, asked.annotate});
 }
 
-void check_job_options(const Given& given, const std::string& job) {
-  for (const char* option : {"explain", "annotate", "sensitivity", "launch"}) {
-    if (given.has(option) && !given.has("kernel"))
-      fail("--{} is for a single launch, and {} is a job: choose one with --kernel", option, job);
-  }
+void check_job_options(const StepOptions& given, const ReportOptions& asked, const std::string& job) {
+  if (given.code.kernel) return;
+  ReportOptions of_one_launch{
+      .explain = asked.explain, .annotate = asked.annotate, .sensitivity = asked.sensitivity, .launch = asked.launch};
+  if (const std::string name = first_given(of_one_launch.options()); !name.empty())
+    fail("{} is for a single launch, and {} is a job: choose one with --kernel", name, job);
 }
 
-Report whole_job_report(GivenJob job, const Device& device, Given given, std::optional<JobTotal> known) {
+Report whole_job_report(GivenJob job, const Device& device, StepOptions given, const ReportOptions& asked,
+                        std::optional<JobTotal> known) {
   ProgressLine line;
   const Progress progress = [&](const std::string& doing) { line.show(doing); };
-  const auto unchanged = [&] { return known ? std::move(*known) : total(job.job, device, progress); };
-  JobStudy study;
-  if (given.has("kernel")) {
-    study.total = unchanged();
-  } else {
+  const Text kernel = std::exchange(given.code.kernel, {});
+  if (!kernel) {
     job.apply(given);
-    if (given.has("cache") || given.has("submission") || given.has("clock")) known.reset();
-    study = study_job(job.job, device, job.card_settings, unchanged(), progress);
+    if (!first_given(given.conditions.options()).empty()) known.reset();
   }
-  if (given.has("timeline")) write_file(given.text("timeline"), timeline_of(study.total));
-  if (given.has("kernel")) return opened_launch_report(job, study.total, device, std::move(given));
-  if (!given.has("no-advice")) advise(study.total, progress);
-  return report_of(study, given.has("all"));
+  JobStudy study = study_job(job.job, device, job.card_settings, std::move(known), progress);
+  if (asked.timeline) write_file(*asked.timeline, timeline_of(study.total));
+  if (kernel) return opened_launch_report(job, study.total, device, *kernel, given, asked);
+  if (!asked.no_advice) advise(study.total, progress);
+  return report_of(study, asked.all);
 }
 
 }  // namespace roofcast::cli

@@ -1,4 +1,4 @@
-// What predict and run share: the report on a job, or on one of its launches.
+// The verbs predict and run share the report on a job, or on one of its launches.
 #pragma once
 
 #include "job_options.hpp"
@@ -7,15 +7,26 @@
 
 namespace roofcast::cli {
 
-Options launch_report_options();  ///< --all, --explain, --annotate, --sensitivity and --no-advice
-Options job_report_options();     ///< --launch and --timeline
+struct ReportOptions {
+  bool all = false;
+  bool explain = false;
+  bool annotate = false;
+  bool sensitivity = false;
+  bool no_advice = false;
+  std::optional<int> launch;
+  Text timeline;
 
-Report launch_report(const KernelStep& step, const Device& device, const Given& given);
+  Options options();
+};
+
+Report launch_report(const KernelStep& step, const Device& device, const ReportOptions& asked);
 
 /// Throws for an option that needs --kernel to choose a launch, if that is not given.
-void check_job_options(const Given& given, const std::string& job);
+void check_job_options(const StepOptions& given, const ReportOptions& asked, const std::string& job);
 
-/// With --kernel, of one launch, to which the other options then apply. `known` is the total before any options.
-Report whole_job_report(GivenJob job, const Device& device, Given given, std::optional<JobTotal> known = {});
+/// With --kernel, the report is of one launch, to which the other options then apply. `known` is the total before any
+/// options.
+Report whole_job_report(GivenJob job, const Device& device, StepOptions given, const ReportOptions& asked,
+                        std::optional<JobTotal> known = {});
 
 }  // namespace roofcast::cli

@@ -3,6 +3,7 @@
 #include <exception>
 
 #include "roofcast/base/error.hpp"
+#include "roofcast/base/printable.hpp"
 #include "verb.hpp"
 
 namespace roofcast::cli {
@@ -30,22 +31,22 @@ constexpr int internal_error_status = 3;
 
 std::vector<Verb> all_verbs() {
   return {
-      // In the order that help lists them.
+      // Help lists them in this order.
       run_verb(),      predict_verb(),   compare_verb(), check_verb(),       sweep_verb(),
       gemm_verb(),     occupancy_verb(), access_verb(),  latency_verb(),     roofline_verb(),
       transfer_verb(), devices_verb(),   inspect_verb(), disassemble_verb(),
   };
 }
 
-/// All that follows `run ... --` is the program's, even where it looks like an option.
+/// All that follows `run ... --` is the program's, even where it looks like an option. The command is the first
+/// of that verb's options.
 Invocation parse_with_command(const std::vector<Verb>& verbs, const std::vector<std::string>& words) {
   const bool runs = !words.empty() && words.front() == "run";
   const auto end = runs ? std::find(words.begin(), words.end(), "--") : words.end();
   Invocation invocation = parse_command_line(verbs, {words.begin(), end});
-  if (end == words.end()) return invocation;
-  std::vector<std::string> command = invocation.given.all("command");
-  command.insert(command.end(), end + 1, words.end());
-  if (!command.empty()) invocation.given.set("command", command);
+  if (end == words.end() || invocation.verb == nullptr) return invocation;
+  const Option& command = invocation.verb->options.front();
+  std::for_each(end + 1, words.end(), command.take);
   return invocation;
 }
 
@@ -57,12 +58,12 @@ int main(int argc, char** argv) {
   try {
     const std::vector<Verb> verbs = all_verbs();
     const Invocation invocation = parse_with_command(verbs, {argv + 1, argv + argc});
-    return invocation.verb == nullptr ? 0 : invocation.verb->run(invocation.given);
+    return invocation.verb == nullptr ? 0 : invocation.verb->run(invocation.output);
   } catch (const roofcast::Error& error) {
-    std::fprintf(stderr, "roofcast: error: %s\n", error.what());
+    std::fprintf(stderr, "roofcast: error: %s\n", roofcast::printable(error.what()).c_str());
     return bad_input_status;
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "roofcast: internal error: %s\n", error.what());
+    std::fprintf(stderr, "roofcast: internal error: %s\n", roofcast::printable(error.what()).c_str());
     return internal_error_status;
   }
 }

@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "roofcast/base/format.hpp"
+#include "roofcast/base/printable.hpp"
 
 namespace roofcast::cli {
 namespace {
@@ -34,16 +35,18 @@ TextStyle style_of_standard_output() {
 
 }  // namespace
 
-void print(const Report& report, const Given& given) {
-  print(given.has("json") ? report.json() : to_text(report.document(), style_of_standard_output()));
+void Output::print(const Report& report) const {
+  print_text(json ? report.json() : to_text(report.document(), style_of_standard_output()));
 }
 
-void print(std::string_view text) {
+void print_text(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
     fail("cannot write the output: {}", std::generic_category().message(errno));
   }
 }
 
-void warn(std::string_view message) { std::fputs(formatted("roofcast: warning: {}\n", message).c_str(), stderr); }
+void warn(std::string_view message) {
+  std::fputs(formatted("roofcast: warning: {}\n", printable(message)).c_str(), stderr);
+}
 
 }  // namespace roofcast::cli

@@ -6,9 +6,11 @@
 #include <cstdio>
 #include <string>
 
+#include "roofcast/base/printable.hpp"
+
 namespace roofcast::cli {
 
-/// A line on the terminal that appears once the work has taken a second, and is wiped at its end.
+/// This line appears on the terminal once the work has taken a second, and is wiped at its end.
 class ProgressLine {
  public:
   ProgressLine() = default;
@@ -21,7 +23,7 @@ class ProgressLine {
   /// The cursor goes back to the line's start, so that what a running program prints replaces the line.
   void show(const std::string& text) {
     if (std::chrono::steady_clock::now() - start_ < std::chrono::seconds(1) || isatty(STDERR_FILENO) == 0) return;
-    std::fprintf(stderr, "\033[K%.72s\r", text.c_str());
+    std::fprintf(stderr, "\033[K%.72s\r", printable(text).c_str());
     shown_ = true;
   }
 
