@@ -133,7 +133,7 @@ def test_an_interrupted_run_prints_its_report(program, scenes):
         assert run.stdout.readline() == "launched\n"
         run.send_signal(signal.SIGINT)
         assert "was interrupted" in run.stdout.read()
-    assert run.returncode == 0
+    assert run.returncode > 128
 
 
 @pytest.mark.parametrize("scene", ["data", "texture", "graph", "outputs"])
@@ -155,7 +155,7 @@ def test_the_other_verbs_take_a_recording(cli, scenes, tmp_path):
     assert (opened["kernel"], opened["grid"][0]) == ("scale", 64)
     assert "--kernel" in cli("predict", saved, "--explain", status=2).stderr
 
-    order = saved.with_suffix(".files") / "order.txt"
+    [order] = saved.with_suffix(".files").glob("*.txt")
     order.write_text(order.read_text() + "99999 -1 1 1\n")
     assert "damaged" in cli("predict", saved, status=2).stderr
 
