@@ -23,7 +23,7 @@ DriverFacts driver_facts(const calibration::Card& card) {
            {"dram.bytes_per_second", card.dram_bytes_per_second}}};
 }
 
-/// The architecture with what the driver says, and nothing measured.
+/// Returns the architecture with what the driver says, and nothing measured.
 Device uncalibrated_device(const calibration::Card& card, const std::string& architecture) {
   std::string text = formatted("format = 1\ninherits = \"{}\"\n", architecture);
   for (const auto& [key, value] : driver_facts(card)) {

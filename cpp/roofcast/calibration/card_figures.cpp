@@ -8,7 +8,7 @@ namespace roofcast::calibration {
 namespace {
 
 constexpr double recorded_line_bytes = 128;
-constexpr double one_partition_share = 0.4;  // of L2, with a margin
+constexpr double one_partition_share = 0.4;  // This share of L2 leaves a margin.
 
 void fit_memory_latencies(const Table& chases, Fit& fit) {
   const Table resident = chases.where("read_by", "all").up_to("bytes", one_partition_share * fit.device().l2.bytes);

@@ -12,13 +12,13 @@ class Fit {
  public:
   explicit Fit(const Device& start) : start_(start), draft_(start) {}
 
-  /// With the figures stated so far.
+  /// Returns the device with the figures stated so far.
   [[nodiscard]] const Device& device() { return draft_.device(); }
 
   /// Rounds to the digits that a measurement repeats. A figure that confirms the datasheet keeps that source.
   void state(std::string_view key, double value);
 
-  /// For a figure that hardware has in powers of two, and that a loop's overhead blurs a little.
+  /// This suits a figure that hardware has in powers of two, and that a loop's overhead blurs a little.
   void state_power_of_two(std::string_view key, double value);
 
   Device finish() &&;
@@ -28,7 +28,7 @@ class Fit {
   DeviceDraft draft_;
 };
 
-/// `nominal` if the value is within that share of it.
+/// Returns `nominal` if the value is within that share of it.
 double snapped(double value, double nominal, double tolerance);
 
 // Each takes what its tables give. The card's paths are per cycle, so the SM and its clock come first.

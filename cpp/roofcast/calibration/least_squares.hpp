@@ -6,7 +6,7 @@ namespace roofcast::calibration {
 
 using Column = std::vector<double>;
 
-/// The weights of the terms whose sum is nearest to `observed`. Throws if the rows do not determine them.
+/// Returns the weights of the terms whose sum is nearest to `observed`. Throws if the rows do not determine them.
 Column least_squares(const std::vector<Column>& terms, const Column& observed);
 
 struct Line {

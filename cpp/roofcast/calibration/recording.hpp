@@ -16,7 +16,7 @@ inline constexpr std::size_t max_recording_bytes = 1 << 22;
 
 using Cell = std::variant<double, std::string>;
 
-/// The rows of one microbenchmark. Whatever reads a column throws if it has no rows or holds text.
+/// Holds the rows of one microbenchmark. Whatever reads a column throws if it has no rows or holds text.
 struct Table {
   std::string name;
   std::vector<std::string> columns;
@@ -33,7 +33,7 @@ struct Table {
   [[nodiscard]] Line line(std::string_view x, std::string_view y) const;
 };
 
-/// What the driver says about the card.
+/// Holds what the driver says about the card.
 struct Card {
   std::string name;
   double compute_capability = 0;
@@ -44,12 +44,12 @@ struct Card {
   double max_mhz = 0;
 };
 
-/// What `python -m roofcast.calibrate` measured. A microbenchmark that failed or did not apply has no table.
+/// Holds what `python -m roofcast.calibrate` measured. A microbenchmark that failed or did not apply has no table.
 struct Recording {
   Card card;
   std::map<std::string, Table, std::less<>> tables;
 
-  /// Null if there is none.
+  /// Returns null if there is none.
   [[nodiscard]] const Table* find(std::string_view name) const;
 };
 

@@ -7,7 +7,7 @@
 namespace roofcast::calibration {
 namespace {
 
-/// The power of two between the largest size that still fits a cache and the smallest that does not.
+/// Returns the power of two between the largest size that still fits a cache and the smallest that does not.
 double edge_between(double fits, double overflows) { return std::exp2(std::round(std::log2(fits * overflows) / 2)); }
 
 void fit_clocks(const Table& clocks, Fit& fit) {

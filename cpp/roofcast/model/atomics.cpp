@@ -8,9 +8,9 @@
 namespace roofcast {
 namespace {
 
-/// The groups of lines that the busiest slice has beyond the mean.
+/// Returns the groups of lines that the busiest slice has beyond the mean.
 double excess_groups(double mean, const ShapeConstants& shape) {
-  constexpr double lone_group_excess = 0.8;  // so that one group on about 64 slices comes to one
+  constexpr double lone_group_excess = 0.8;  // One group on about 64 slices then comes to one.
   return std::min(shape.slice_excess_groups, lone_group_excess + shape.slice_spread * std::sqrt(mean));
 }
 

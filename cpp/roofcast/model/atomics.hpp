@@ -7,7 +7,7 @@
 
 namespace roofcast {
 
-/// From one compare-and-swap until the next can bring its answer back.
+/// Returns the time from one compare-and-swap until the next can bring its answer back.
 inline double swap_cycles(const Device& device, const ShapeConstants& shape) {
   return shape.swap_l2_trips * device.latency_cycles.l2;
 }

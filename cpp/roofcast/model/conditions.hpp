@@ -18,15 +18,15 @@ enum class Submission : std::uint8_t {
   events,  ///< a single launch between two CUDA events
 };
 
-/// What earlier work has left in L2. L2History works it out.
+/// Holds what earlier work has left in L2. L2History works it out.
 struct L2Contents {
-  std::vector<double> found_shares;  ///< per buffer: of what the launch touches, the share that it finds there
+  std::vector<double> found_shares;  ///< per buffer: of what the launch accesses, the share that it finds there
   double write_back_bytes = 0;       ///< dirty lines of earlier work, which the launch pushes out to DRAM
 
   auto operator<=>(const L2Contents&) const = default;
 };
 
-/// The circumstances of a launch.
+/// Holds the circumstances of a launch.
 struct Conditions {
   CacheState cache = CacheState::warm;
   Submission submission = Submission::graph;

@@ -8,11 +8,11 @@
 
 namespace roofcast {
 
-/// Where the real time is likely to lie, from models/error-ranges.toml. Nothing for a card without measurements,
-/// and nothing if any of its figures differs from the built-in card's.
+/// Returns where the real time is likely to lie, from models/error-ranges.toml. Returns nothing for a card without
+/// measurements, and nothing if any of its figures differs from the built-in card's.
 std::optional<ErrorRange> error_range(const Device& device, std::string_view bottleneck, double seconds);
 
-/// The text of that file, which cmake/devices.cmake compiles in.
+/// Returns the text of that file, which cmake/devices.cmake compiles in.
 std::string_view error_ranges_text();
 
 }  // namespace roofcast

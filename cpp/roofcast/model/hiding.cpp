@@ -6,7 +6,7 @@
 namespace roofcast {
 namespace {
 
-/// Sums over a level's operations, each weighted by how often it runs.
+/// Holds sums over a level's operations, each weighted by how often it runs.
 struct LevelUse {
   const char* name;
   double operations = 0;
@@ -20,7 +20,8 @@ struct LevelUse {
   }
 };
 
-/// For each load, the most loads of its kind that are in flight at some time between its issue and its first use.
+/// Returns for each load the most loads of its kind that are in flight at some time between its issue and its first
+/// use.
 std::vector<double> loads_in_flight(const BlockClass& block, bool shared) {
   std::vector<double> peaks(block.operations.size());
   std::vector<std::size_t> pending;
@@ -42,7 +43,7 @@ std::vector<double> loads_in_flight(const BlockClass& block, bool shared) {
     if (operation.access < 0) continue;
     const Access& access = block.accesses[operation.access];
     if (access.direction != Direction::load || (access.space == Space::shared) != shared) continue;
-    constexpr std::size_t longest_window = 64;  // bounds the cost where a program never waits
+    constexpr std::size_t longest_window = 64;  // This bounds the cost where a program never waits.
     if (pending.size() == longest_window) {
       in_flight -= batch_size(block.operations[pending.front()]);
       pending.erase(pending.begin());

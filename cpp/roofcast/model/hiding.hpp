@@ -7,7 +7,7 @@
 
 namespace roofcast {
 
-/// Little's law for each level that the launch uses, with the operations that its warps really keep in flight.
+/// Applies Little's law to each level that the launch uses, with the operations that its warps really keep in flight.
 std::vector<LatencyHiding> latency_hiding_of(const Solution& solution, const Device& device);
 
 }  // namespace roofcast

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <cmath>
 #include <utility>
 
@@ -13,7 +14,7 @@ namespace roofcast {
 namespace {
 
 constexpr std::size_t most_uses = 512;
-constexpr double remembered_capacities = 1.5;  // at a longer distance nothing hits
+constexpr double remembered_capacities = 1.5;  // At a longer distance nothing hits.
 constexpr double rounding_steps = 8;
 constexpr double least_write_back_bytes = 1 << 18;
 
@@ -40,6 +41,7 @@ double L2History::Use::overlap_bytes(const Use& other) const {
 /// Where the later use lies in the middle, the range stays and only thins out.
 void L2History::Use::give_up(const Use& later) {
   const double overlap = overlap_bytes(later);
+  assert(step < later.step);
   if (overlap <= 0) return;
   room_bytes *= 1 - overlap / bytes();
   dirty_bytes *= 1 - overlap / bytes();
@@ -79,7 +81,7 @@ void L2History::find(std::vector<Use>& own, L2Contents& found) const {
   }
 }
 
-/// The dirty bytes of the steps before this one that no longer fit.
+/// Returns the dirty bytes of the steps before this one that no longer fit.
 double L2History::evict(std::uint64_t step) {
   double room_left_bytes = l2_.bytes;
   double dirty_left_bytes = ShapeConstants{}.l2_dirty_share * l2_.bytes;

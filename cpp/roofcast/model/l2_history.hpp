@@ -15,12 +15,12 @@ class L2History {
  public:
   explicit L2History(const Device& device) : l2_(device.l2) {}
 
-  /// What a step finds whose footprints start at these addresses; records what it leaves. The result is rounded, so
-  /// that the steps of a loop give few different ones.
+  /// Returns what a step finds whose footprints start at these addresses, and records what it leaves. The result is
+  /// rounded, so that the steps of a loop give few different ones.
   L2Contents pass(std::span<const Footprint> footprints, std::span<const std::uint64_t> addresses);
 
  private:
-  /// The addresses [begin, end) as one step last touched them.
+  /// Holds the addresses [begin, end) as one step last accessed them.
   struct Use {
     std::uint64_t step = 0;
     double begin = 0;
@@ -37,11 +37,11 @@ class L2History {
   double evict(std::uint64_t step);
 
   L2Cache l2_;
-  std::vector<Use> uses_;  // the latest first
+  std::vector<Use> uses_;  // The latest comes first.
   std::uint64_t steps_ = 0;
 };
 
-/// Of a dense array that each SM touches its own part of, as a copy does.
+/// Returns that of a dense array of which each SM accesses its own part, as in a copy.
 Footprint footprint_of(const Device& device, double bytes, double written_bytes);
 
 }  // namespace roofcast

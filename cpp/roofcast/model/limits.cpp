@@ -9,7 +9,7 @@ namespace {
 struct StationName {
   std::string_view name;
   std::string_view title;
-  std::string_view work;  // what its count is of
+  std::string_view work;  // This names what is counted.
 };
 
 constexpr std::array<StationName, station_count> station_names{{

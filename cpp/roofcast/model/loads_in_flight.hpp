@@ -6,7 +6,7 @@
 
 namespace roofcast::replay {
 
-/// The loads that a warp has sent and not yet waited for. It waits for the slowest of them.
+/// Holds the loads that a warp has sent and not yet waited for. It waits for the slowest of them.
 class LoadsInFlight {
  public:
   static constexpr int uncommitted = token_count;  ///< the token of asynchronous copies that have none yet
@@ -17,7 +17,7 @@ class LoadsInFlight {
   void send(const Operation& operation, const BlockTraffic& traffic);
   void retire(int token);
 
-  /// Until the last of them is back, for the slowest of so many warps.
+  /// Returns the time until the last of them is back, for the slowest of so many warps.
   [[nodiscard]] PathTime latency(double hit_cycles, double warps) const;
 
  private:

@@ -13,7 +13,7 @@ std::int64_t block_stride_bytes(const Access& access) {
   return moving == access.block_steps.end() ? 0 : moving->stride_bytes;
 }
 
-/// Whether a coherent load reads what the same store wrote in one of the blocks just before.
+/// Returns whether a coherent load reads what the same store wrote in one of the blocks just before.
 bool looks_back_at(const Access& load, const Access& store) {
   const std::int64_t stride_bytes = block_stride_bytes(store);
   const std::int64_t behind_bytes = store.first.base_bytes - load.first.base_bytes;
@@ -25,7 +25,7 @@ bool looks_back_at(const Access& load, const Access& store) {
 
 bool find_look_back(BlockTraffic& traffic, double life_cycles, const Caches& caches, const Device& device) {
   const BlockClass& block = *traffic.block;
-  std::vector<std::pair<const Access*, std::size_t>> published;  // with their operations
+  std::vector<std::pair<const Access*, std::size_t>> published;  // Each has its operation's index.
   for (std::size_t index = 0; index < block.operations.size(); ++index) {
     const Operation& operation = block.operations[index];
     if (operation.access < 0 || block.accesses[operation.access].space != Space::global) continue;

@@ -5,7 +5,7 @@
 
 #include "roofcast/model/replay.hpp"
 
-// The clocks and counters that a replay keeps.
+// A replay keeps these clocks and counters.
 namespace roofcast::replay {
 
 inline PathTime later(const PathTime& left, const PathTime& right) { return right.cycles > left.cycles ? right : left; }
@@ -15,7 +15,7 @@ inline PathTime after(PathTime time, double cycles) {
   return time;
 }
 
-/// When something happens for the warp that is served first everywhere, and for the one that is served last.
+/// Holds when something happens for the warp that is served first everywhere, and for the one that is served last.
 struct Moment {
   PathTime first;
   PathTime last;
@@ -30,7 +30,7 @@ struct Moment {
   }
 };
 
-/// The latest completions that a token counts.
+/// Holds the latest completions that a token counts.
 class Completions {
  public:
   void push(Moment moment) {

@@ -25,7 +25,7 @@ PathTime pipeline_time(const BlockService& block, const PathTime& role_time, con
   for (std::size_t index = 0; index < operations.size(); ++index) {
     const Operation& operation = operations[index];
     if (!copies_tile(operation, *traffic.block)) continue;
-    const double receivers = traffic.block->accesses[operation.access].multicast ? 2 : 1;  // at least
+    const double receivers = traffic.block->accesses[operation.access].multicast ? 2 : 1;  // There may be more.
     bytes += traffic.iterations[index] * operation.count * traffic.costs[operation.access].useful_bytes * receivers;
     producers |= operation.warp_mask;
     typical = &operation;

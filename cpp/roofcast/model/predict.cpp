@@ -8,6 +8,7 @@
 #include "roofcast/device/catalog.hpp"
 #include "roofcast/device/memory.hpp"
 #include "roofcast/device/provenance.hpp"
+#include "roofcast/model/card_time.hpp"
 #include "roofcast/model/error_range.hpp"
 #include "roofcast/model/hiding.hpp"
 #include "roofcast/model/limits.hpp"
@@ -24,7 +25,7 @@ void check_carveout(const Resources& resources) {
   if (percent < 0 || percent > 100) fail("the carve-out must be from 0 to 100 percent, not {}", percent);
 }
 
-/// Empty if the launch can run.
+/// The text is empty if the launch can run.
 std::string refusal_of(const Workload& workload, const Occupancy& occupancy, const Device& device) {
   return occupancy.blocks_per_sm == 0
              ? why_block_cannot_launch(device.architecture, workload.block.count(), workload.resources)
@@ -32,7 +33,7 @@ std::string refusal_of(const Workload& workload, const Occupancy& occupancy, con
 }
 
 double duration_seconds(const Solution& solution, const Device& device) {
-  return solution.seconds - solution.gap_seconds + device.dispatch.profiled_seconds;
+  return profiled_duration_seconds(solution.seconds - solution.gap_seconds, device.dispatch);
 }
 
 std::optional<double> other_cache_seconds(const Workload& workload, const Prediction& prediction,

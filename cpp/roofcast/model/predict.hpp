@@ -9,7 +9,7 @@
 #include "roofcast/model/prediction.hpp"
 #include "roofcast/workload/workload.hpp"
 
-// The model: from a workload and its traffic to a time.
+// The model turns a workload and its traffic into a time.
 //
 // A Station is a unit that work queues for, and an operation's Service is the cycles that it takes of each. A replay
 // of one block's program gives its time alone. A Round is the time in which the resident blocks run once, given the
@@ -17,7 +17,7 @@
 // explains it: a Limit for each station, and Totals by access, source line and level of memory.
 namespace roofcast {
 
-/// The answer without its explanation, for sweeps and advice.
+/// Describes the answer without its explanation, for sweeps and advice.
 struct Estimate {
   double seconds = 0;           ///< infinite if the launch cannot run
   std::string_view bottleneck;  ///< a Limit's name
@@ -30,12 +30,12 @@ struct Estimate {
 /// Throws for conditions that no card runs under.
 void check_conditions(const Conditions& conditions);
 
-/// The guesses that decide the time, as in Prediction::warnings.
+/// Returns the guesses that decide the time, as in Prediction::warnings.
 std::vector<std::string> warnings_of(const Workload& workload, const Device& device);
 
 Estimate estimate(const Workload& workload, const Device& device, const Conditions& conditions = {});
 
-/// The same time with all that explains it. Throws if the launch cannot run.
+/// Returns the same time with all that explains it. Throws if the launch cannot run.
 Prediction predict(const Workload& workload, const Device& device, const Conditions& conditions = {});
 
 }  // namespace roofcast

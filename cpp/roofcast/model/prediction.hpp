@@ -22,7 +22,7 @@ struct Quantity {
   std::string unit;
 };
 
-/// The time that one resource alone would need.
+/// Holds the time that one resource alone would need.
 struct Limit {
   std::string name;   ///< a stable key, as in "dram"
   std::string title;  ///< as in "DRAM bandwidth"
@@ -37,7 +37,7 @@ struct SourceLine {
   std::string caller{};  ///< where the kernel calls the inlined code that holds the line, as in "k.cu:12"
 };
 
-/// All executions of one memory instruction.
+/// Describes all executions of one memory instruction.
 struct AccessSummary {
   int site = -1;  ///< index into Workload::sites
   std::string label;
@@ -63,7 +63,7 @@ struct LineSummary {
   double time_share = 0;
 };
 
-/// What passes through one level of the memory hierarchy.
+/// Holds what passes through one level of the memory hierarchy.
 struct LevelTraffic {
   std::string name;  ///< shared, l1, l2 or dram
   double read_bytes = 0;
@@ -71,7 +71,7 @@ struct LevelTraffic {
   double utilisation = 0;
 };
 
-/// Where the real time is likely to lie, from measurements of this card on this kind of kernel.
+/// Holds where the real time is likely to lie, from measurements of this card on this kind of kernel.
 struct ErrorRange {
   double low_seconds = 0;
   double high_seconds = 0;
@@ -105,7 +105,8 @@ struct Prediction {
   std::vector<Quantity> counters;  ///< as a profiler would count them
   std::vector<std::string> assumptions;
   std::vector<std::string> warnings;
-  /// The time with a cold L2 if `conditions` has a warm one, and the reverse. Set where the two differ by over 20%.
+  /// This is the time with a cold L2 if `conditions` has a warm one, and the reverse. It is set where the two differ by
+  /// over 20%.
   std::optional<double> other_cache_seconds;
   double duration_seconds = 0;        ///< as a profiler shows it, without the gap between launches
   std::vector<Footprint> footprints;  ///< one per buffer of the workload

@@ -23,13 +23,13 @@ bool is_barrier(const Operation& operation) {
   return operation.control == Control::barrier || operation.control == Control::cluster_barrier;
 }
 
-/// The latency for one warp, and for the slowest of those that will wait for each other.
+/// Holds the latency for one warp, and for the slowest of those that will wait for each other.
 struct Latency {
   PathTime own;
   PathTime slowest;
 };
 
-/// The latencies that pass before the last batch of a run starts.
+/// Returns the latencies that pass before the last batch of a run starts.
 PathTime earlier_batches(const Operation& operation, const PathTime& latency) {
   const double together = batch_size(operation);
   PathTime time;
@@ -37,7 +37,7 @@ PathTime earlier_batches(const Operation& operation, const PathTime& latency) {
   return time;
 }
 
-/// One pass over a block's program for one of its warps.
+/// Describes one pass over a block's program for one of its warps.
 class Replay {
  public:
   Replay(const BlockService& block, std::uint32_t warp_bit, const Device& device, const ShapeConstants& shape,
@@ -59,7 +59,7 @@ class Replay {
   }
 
  private:
-  static constexpr int max_replayed_operations = 200'000;  // past this, nested loops run once each
+  static constexpr int max_replayed_operations = 200'000;  // Past this, nested loops run once each.
 
   void sequence(int begin, int end, std::size_t next_loop) {
     while (begin < end) {
@@ -184,7 +184,7 @@ class Replay {
     return served;
   }
 
-  /// The part of a station's work after which the leading warps are through.
+  /// Returns the part of a station's work after which the leading warps are through.
   double lead_share(double queued_warps) {
     double& share = lead_shares_[static_cast<std::size_t>(queued_warps)];
     if (share == 0) share = std::pow(queued_warps, -shape_.lead_exponent);
@@ -220,7 +220,8 @@ class Replay {
     return {operation.stall_cycles * instructions_of(operation, block_)};
   }
 
-  /// How long the warp stays with the operation. Arithmetic that signals nothing holds it until its chain has ended.
+  /// Returns how long the warp stays with the operation. Arithmetic that signals nothing holds it until its chain has
+  /// ended.
   [[nodiscard]] PathTime hold_time(const Operation& operation, const PathTime& latency) const {
     if (operation.access >= 0) return issue_time(operation);
     PathTime chain = earlier_batches(operation, latency);
@@ -285,7 +286,7 @@ class Replay {
   bool contended_;
 
   Moment now_;
-  PathTime skipped_;  // iterations that were extrapolated
+  PathTime skipped_;  // This is the time of the extrapolated iterations.
   std::array<Moment, sm_station_count> free_at_{};
   std::array<Completions, token_count> tokens_;
   std::array<Moment, token_count> first_results_{};
@@ -294,12 +295,12 @@ class Replay {
   Moment loads_resume_;
 
   LoadsInFlight in_flight_{device_, shape_, queueing_};
-  bool in_step_ = true;  // the block's warps will meet, at a barrier or at its end, before luck evens out
+  bool in_step_ = true;  // The block's warps will meet, at a barrier or at its end, before luck evens out.
   int loop_end_ = -1;
   int replayed_ = 0;
 };
 
-/// The bit of the warp that issues most of the operations outside `ignored`, and how many those are.
+/// Returns the bit of the warp that issues most of the operations outside `ignored`, and how many those are.
 std::pair<std::uint32_t, double> busiest_warp(const BlockService& block, int warps, std::uint32_t ignored) {
   const std::uint32_t all = mask_of_first(warps);
   std::array<double, warp_size> own{};

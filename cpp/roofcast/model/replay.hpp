@@ -5,7 +5,7 @@
 
 namespace roofcast {
 
-/// A value for each of the places where a load queues behind other blocks' traffic.
+/// Holds a value for each of the places where a load queues behind other blocks' traffic.
 struct Queues {
   double l2 = 0;
   double dram = 0;
@@ -16,7 +16,7 @@ struct Queues {
   }
 };
 
-/// A time along a critical path, and how often the path passes each queue.
+/// Holds a time along a critical path, and how often the path passes each queue.
 struct PathTime {
   double cycles = 0;
   Queues waits;
@@ -33,7 +33,8 @@ enum class Contention : bool {
   own_warps  ///< the block's warps share the SM's units
 };
 
-/// How long a block takes with an SM to itself. The cost grows with the program's length, not with its trip counts.
+/// Returns how long a block takes with an SM to itself. The cost grows with the program's length, not with its trip
+/// counts.
 PathTime time_alone(const BlockService& block, int warps_per_block, const Device& device, const ShapeConstants& shape,
                     Queues queueing, Contention contention);
 

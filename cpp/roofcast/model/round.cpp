@@ -1,24 +1,21 @@
 #include "roofcast/model/round.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
-#include <initializer_list>
+
+#include "roofcast/model/card_time.hpp"
 
 namespace roofcast {
 namespace {
 
 constexpr int bisections = 32;
 
-double norm(std::initializer_list<double> values, double exponent) {
-  const double largest = std::max(values);
-  if (largest <= 0) return 0;
-  double sum = 0;
-  for (const double value : values) sum += std::pow(value / largest, exponent);
-  return largest * std::pow(sum, 1 / exponent);
+/// Returns the mean queue at a server that is busy for `busy` of every `period` cycles.
+double queue_length(double busy, double period) {
+  assert(!(busy > period) && "a server cannot be busy for longer than the round lasts");
+  return busy / (period - busy);
 }
-
-/// The mean queue at a server that is busy for `busy` of every `period` cycles.
-double queue_length(double busy, double period) { return busy / (period - busy); }
 
 }  // namespace
 
@@ -40,16 +37,17 @@ double sm_busy_cycles(const StationCycles& cycles, const ShapeConstants& shape) 
   const double pipes = std::max({cycles[Station::integer_multiply], cycles[Station::integer], cycles[Station::fp16],
                                  cycles[Station::special], cycles[Station::tensor]});
   const double memory = *std::max_element(cycles.begin() + scheduler_station_count, cycles.begin() + sm_station_count);
-  return norm({issue, pipes, memory}, shape.sm_overlap_exponent);
+  return overlapped({issue, pipes, memory}, shape.sm_overlap_exponent);
 }
 
 double l2_busy_cycles(const StationCycles& cycles, const ShapeConstants& shape) {
-  return norm({cycles[Station::l2_read], cycles[Station::l2_write], cycles[Station::l2_atomic]},
-              shape.l2_overlap_exponent);
+  return overlapped({cycles[Station::l2_read], cycles[Station::l2_write], cycles[Station::l2_atomic]},
+                    shape.l2_overlap_exponent);
 }
 
 Round solve_round(const MeanBlock& block, double blocks_per_sm, double blocks, double imbalance, const Device& device,
                   const ShapeConstants& shape) {
+  assert(blocks_per_sm > 0 && imbalance >= 1);
   StationCycles cycles = block.cycles;
   for (int station = 0; station < scheduler_station_count; ++station) {
     if (units_of(static_cast<Station>(station), device) > 1) cycles[station] *= imbalance;

@@ -8,17 +8,18 @@
 
 namespace roofcast {
 
-/// A block's time alone as a function of the queues. It is convex, so the highest of a few tangents is close to it.
+/// Holds a block's time alone as a function of the queues. It is convex, so the highest of a few tangents is close to
+/// it.
 class AloneTime {
  public:
   void add_tangent(const PathTime& time, Queues at);
   [[nodiscard]] double cycles(Queues queueing) const;
 
  private:
-  std::vector<PathTime> tangents_;  // each with its cycles at empty queues
+  std::vector<PathTime> tangents_;  // Each has its cycles at empty queues.
 };
 
-/// The mean block of a launch.
+/// Describes the mean block of a launch.
 struct MeanBlock {
   StationCycles cycles{};
   AloneTime alone;
@@ -28,16 +29,16 @@ struct MeanBlock {
   double dram_write_share = 0;
 };
 
-/// One set of resident blocks, from their start until their successors run.
+/// Describes one set of resident blocks, from their start until their successors run.
 struct Round {
   double cycles = 0;
   Queues queueing;
 };
 
-/// The cycles for which an SM's units are busy with one block, given that they overlap well but not perfectly.
+/// Returns the cycles for which an SM's units are busy with one block, given that they overlap well but not perfectly.
 double sm_busy_cycles(const StationCycles& cycles, const ShapeConstants& shape);
 
-/// The same for L2's reads, writes and atomics.
+/// Returns the same for L2's reads, writes and atomics.
 double l2_busy_cycles(const StationCycles& cycles, const ShapeConstants& shape);
 
 /// Solves for the time in which the latencies that this rate of traffic causes let the blocks finish.

@@ -7,6 +7,7 @@
 #include "roofcast/analysis/roofline.hpp"
 #include "roofcast/base/format.hpp"
 #include "roofcast/model/atomics.hpp"
+#include "roofcast/model/card_time.hpp"
 #include "roofcast/traffic/region.hpp"
 #include "roofcast/workload/program.hpp"
 
@@ -64,7 +65,7 @@ void add_arithmetic(Service& service, const Operation& operation, double instruc
                     std::max(latency.fp64, latency.special));
     case Pipe::shuffle:
       return run_on(Station::load_store, lanes.shuffle, latency.shuffle);
-    case Pipe::match:  // it goes through a warp's values as a constant load goes through its addresses
+    case Pipe::match:  // It goes through a warp's values as a constant load goes through its addresses.
       return run_on(Station::match, warp_size / device.sm.constant_address_cycles,
                     latency.shuffle + (operation.passes - 1) * device.sm.constant_address_cycles);
     case Pipe::idle_memory:
@@ -84,7 +85,7 @@ void add_arithmetic(Service& service, const Operation& operation, double instruc
 }
 
 /// A warp wakes at a tick of a timer whose period is the next power of two, so in a loop it sleeps a whole period
-/// (models/probes, on an H100). PTX caps a sleep at a millisecond.
+/// (tests/validation/development/probes, on an H100). PTX caps a sleep at a millisecond.
 double slept_ns(const Operation& operation, double iterations) {
   constexpr double longest_ns = 1e6;
   const double asked_ns = std::min<double>(operation.sleep_ns, longest_ns);
@@ -100,7 +101,7 @@ void add_shared(Service& service, double count, const Access& access, const Acce
   service.latency_cycles =
       static_cast<float>(device.latency_cycles.shared + (cost.wavefronts / cost.requests - 1) * pass_cycles);
   if (cost.remote_sectors <= 0) return;
-  const double crossings = access.direction == Direction::atomic ? 2 : 1;  // its operand, and its answer
+  const double crossings = access.direction == Direction::atomic ? 2 : 1;  // An atomic's answer returns.
   service.add(Station::sm_to_sm, count * cost.remote_sectors * crossings * device.cluster.sector_cycles);
   service.latency_cycles = std::max(service.latency_cycles, static_cast<float>(device.cluster.latency_cycles));
 }
@@ -137,7 +138,7 @@ void add_l1(Service& service, double count, const Access& access, const AccessCo
   if (access.direction != Direction::load) {
     passes = std::max(passes, shape.store_hold * l2_bytes / device.sm.l2_write_bytes_per_cycle);
     fill_passes = 0;
-  } else if (access.asynchronous && access.bypasses_l1) {  // only its shared-memory half passes through the banks
+  } else if (access.asynchronous && access.bypasses_l1) {  // Only its shared-memory half passes through the banks.
     passes = shape.bypassing_copy_passes * cost.lines;
     fill_passes = 0;
   } else if (access.asynchronous) {
@@ -189,20 +190,17 @@ void add_l2_cycles(StationCycles& cycles, double executions, const Access& acces
   }
 }
 
-/// Reads and writes each have their efficiency, the bus turns round between them, and opening a row for a single
-/// access costs what scattered reads show.
+/// Opening a row for a single access costs what scattered reads show.
 double dram_seconds(const AccessTraffic& total, const Dram& dram) {
-  const double turnaround = 2 / dram.copy_efficiency - 1 / dram.read_efficiency - 1 / dram.write_efficiency;
+  const double read_bytes = total.dram_read_bursts * dram.access_bytes;
+  const double written_bytes = total.dram_write_bursts * dram.access_bytes;
+  const double sparse_rows = std::max(0.0, total.dram_rows - (read_bytes + written_bytes) / dram_row_bytes);
   const double row_cost = std::max(0.0, 1 / dram.scattered_efficiency - 1 / dram.read_efficiency);
-  const double dense_rows = (total.dram_read_bursts + total.dram_write_bursts) * dram.access_bytes / dram_row_bytes;
-  const double bursts = total.dram_read_bursts / dram.read_efficiency +
-                        total.dram_write_bursts / dram.write_efficiency +
-                        turnaround * std::min(total.dram_read_bursts, total.dram_write_bursts) +
-                        row_cost * std::max(0.0, total.dram_rows - dense_rows);
-  return bursts * dram.access_bytes / dram.bytes_per_second;
+  return roofcast::dram_seconds(read_bytes, written_bytes, dram) +
+         sparse_rows * row_cost * dram.access_bytes / dram.bytes_per_second;
 }
 
-/// The operation after the last global load, or after the outermost loop around it.
+/// Returns the operation after the last global load, or after the outermost loop around it.
 int end_of_loading(const BlockClass& block) {
   const auto last = std::find_if(block.operations.rbegin(), block.operations.rend(), [&](const Operation& operation) {
     return operation.access >= 0 && block.accesses[operation.access].space == Space::global &&

@@ -10,7 +10,8 @@
 
 namespace roofcast {
 
-/// How many of a station an SM has. A pipe with fewer lanes than there are schedulers is one unit that they all share.
+/// Returns how many of a station an SM has. A pipe with fewer lanes than there are schedulers is one unit that they all
+/// share.
 inline int units_of(Station station, const Device& device) {
   const int schedulers = device.architecture.schedulers;
   const bool shared = station == Station::fp64 && device.lanes.fp64 < schedulers;
@@ -23,7 +24,7 @@ struct Use {
   float overlapped_cycles = 0;  ///< the end of that, which passes during a warp's latency and its next instructions
 };
 
-/// What an operation takes on one card. Uses are for all the warps that execute it, in one iteration.
+/// Holds what an operation takes on one card. Uses are for all the warps that execute it, in one iteration.
 struct Service {
   std::array<Use, 4> uses{};  ///< of the SM's units; the first is the issue slot
   int use_count = 0;
@@ -34,12 +35,12 @@ struct Service {
   void add(Station station, double cycles) { uses[use_count++] = {station, static_cast<float>(cycles)}; }
 };
 
-/// How many of a run's instructions are in flight together.
+/// Returns how many of a run's instructions are in flight together.
 inline double batch_size(const Operation& operation) {
   return operation.chains > 0 ? std::min(operation.chains, operation.count) : operation.count;
 }
 
-/// A class of blocks on one card.
+/// Describes a class of blocks on one card.
 struct BlockService {
   const BlockTraffic* traffic = nullptr;
   std::vector<Service> services;   ///< per operation

@@ -7,10 +7,10 @@
 
 namespace roofcast {
 
-/// One per memory instruction, over all classes and iterations.
+/// Returns one for each memory instruction, over all classes and iterations.
 std::vector<AccessSummary> access_summaries(const Solution& solution, const Workload& workload);
 
-/// One per source line, by file and line; empty without line information.
+/// Returns one for each source line, by file and line, and none without line information.
 std::vector<LineSummary> line_summaries(const Solution& solution, const Workload& workload, const Device& device);
 
 }  // namespace roofcast

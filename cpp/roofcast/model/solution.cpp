@@ -1,9 +1,11 @@
 #include "roofcast/model/solution.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 
 #include "roofcast/model/atomics.hpp"
+#include "roofcast/model/card_time.hpp"
 #include "roofcast/model/look_back.hpp"
 #include "roofcast/workload/program.hpp"
 
@@ -140,7 +142,8 @@ class Solver {
     tangents_ = max_tangents;
   }
 
-  /// The extra work of the unluckiest SM in the last wave: the expected largest of that many sums of random blocks.
+  /// Returns the extra work of the unluckiest SM in the last wave: the expected largest of that many sums of random
+  /// blocks.
   [[nodiscard]] double unevenness_cycles() const {
     if (solution_.services.size() < 2) return 0;
     const double mean = sm_busy_cycles(solution_.mean.cycles, shape_);
@@ -180,7 +183,7 @@ class Solver {
            solution_.caches.wave_blocks * atomics;
   }
 
-  /// What the few blocks that draw the last tickets do beyond the others, which they can start only at the end.
+  /// Returns what the few blocks that draw the last tickets do beyond the others, which they can start only at the end.
   [[nodiscard]] double finishing_cycles() const {
     const auto& services = solution_.services;
     const auto by_blocks = [&](const BlockService& one, const BlockService& other) {
@@ -250,17 +253,18 @@ double Solution::latency_seconds() const {
 
 Solution solve(const Workload& workload, const Occupancy& occupancy, const Device& device, const Conditions& conditions,
                const ShapeConstants& shape) {
+  assert(occupancy.blocks_per_sm > 0 && "a launch that cannot run is refused before it is solved");
+  assert(!workload.classes.empty());
   Solution solution;
   solution.waves = waves_of(workload, occupancy.blocks_per_sm, device);
   solution.caches = caches_of(workload, occupancy, solution.waves, device, conditions, shape);
   Traffic traffic = traffic_of(workload, solution.caches);
   solution.traffic = std::move(traffic.classes);
   solution.footprints = std::move(traffic.footprints);
+  assert(solution.traffic.size() == workload.classes.size());
   for (BlockTraffic& block : solution.traffic)
     block.write_back_bytes = conditions.l2 ? conditions.l2->write_back_bytes / solution.waves.blocks : 0;
-  const Dispatch& dispatch = device.dispatch;
-  const std::array gaps{dispatch.launch_seconds, dispatch.stream_launch_seconds, dispatch.event_launch_seconds};
-  solution.gap_seconds = gaps.at(static_cast<std::size_t>(conditions.submission));
+  solution.gap_seconds = launch_gap_seconds(device.dispatch, conditions.submission);
 
   find_time(solution, workload.warps_per_block(), device, conditions);
   // What blocks wait for each other depends on how fast they would run if they did not.

@@ -11,7 +11,7 @@
 
 namespace roofcast {
 
-/// A launch's time and all that led to it. It points into the workload, and into itself: move it, don't copy it.
+/// Holds a launch's time and all that led to it. It points into the workload, and into itself: move it, don't copy it.
 struct Solution {
   Waves waves;
   Caches caches;
@@ -26,7 +26,7 @@ struct Solution {
   double startup_cycles = 0;
   double seconds = 0;
 
-  /// The time that a unit alone would need if the work were spread evenly over the active SMs.
+  /// Returns the time that a unit alone would need if the work were spread evenly over the active SMs.
   [[nodiscard]] double station_seconds(Station station) const;
   [[nodiscard]] double latency_seconds() const;
   [[nodiscard]] double launch_seconds() const { return gap_seconds + startup_cycles / clock_hz; }

@@ -7,9 +7,9 @@
 
 namespace roofcast {
 
-/// A hardware unit that work queues for, and that can therefore limit a launch by its rate.
+/// Describes a hardware unit that work queues for, and that can therefore limit a launch by its rate.
 enum class Station : std::uint8_t {
-  // One in each scheduler.
+  // Each scheduler has one of these.
   issue,
   fp32,
   integer_multiply,
@@ -18,7 +18,7 @@ enum class Station : std::uint8_t {
   fp64,
   special,
   tensor,
-  // One in each SM.
+  // Each SM has one of these.
   load_store,
   texture,
   constant,
@@ -26,7 +26,7 @@ enum class Station : std::uint8_t {
   sm_read,
   sm_write,
   sm_to_sm,
-  // One for the card.
+  // The card has one of these.
   l2_read,
   l2_write,
   l2_atomic,
@@ -37,7 +37,7 @@ inline constexpr int scheduler_station_count = static_cast<int>(Station::load_st
 inline constexpr int sm_station_count = static_cast<int>(Station::l2_read);
 inline constexpr int station_count = static_cast<int>(Station::dispatch) + 1;
 
-/// Busy time in SM cycles: of one SM for its own units, and of the whole card for the others.
+/// Holds busy time in SM cycles: of one SM for its own units, and of the whole card for the others.
 struct StationCycles : std::array<double, station_count> {
   using std::array<double, station_count>::operator[];
   double& operator[](Station station) { return (*this)[static_cast<std::size_t>(station)]; }

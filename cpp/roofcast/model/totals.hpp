@@ -9,13 +9,13 @@
 
 namespace roofcast {
 
-/// All of a launch's accesses of one kind.
+/// Describes all of a launch's accesses of one kind.
 struct Flow {
   AccessCost cost;
   double l2_sectors = 0;
 };
 
-/// What a launch adds up to.
+/// Holds what a launch adds up to.
 struct Totals {
   std::array<double, pipe_count> instructions{};  ///< by warps, per Pipe
   std::array<double, pipe_count> flops{};
@@ -39,7 +39,7 @@ Totals totals_of(const Solution& solution, int warps_per_block);
 std::vector<Quantity> counters_of(const Totals& totals, const Solution& solution, const Workload& workload,
                                   const Occupancy& occupancy);
 
-/// Shared memory, L1, L2 and DRAM.
+/// Returns that of shared memory, L1, L2 and DRAM.
 std::vector<LevelTraffic> level_traffic(const Totals& totals, const Solution& solution);
 
 RooflineWork roofline_work(const Totals& totals, const std::vector<LevelTraffic>& levels);

@@ -10,10 +10,10 @@
 
 namespace roofcast {
 
-/// The shape constants by name, in the order of shape.hpp.
+/// Returns the shape constants by name, in the order of shape.hpp.
 std::vector<std::pair<std::string, double>> shape_constants();
 
-/// A launch that is walked once, and then solved with any values of those constants. It serves their fit.
+/// Describes a launch that is walked once, and then solved with any values of those constants. It serves their fit.
 class WalkedLaunch {
  public:
   WalkedLaunch(const Kernel& kernel, const Device& device, const Launch& launch);

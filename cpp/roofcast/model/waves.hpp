@@ -7,7 +7,7 @@
 
 namespace roofcast {
 
-/// How the grid falls into sets of resident blocks.
+/// Holds how the grid falls into sets of resident blocks.
 struct Waves {
   double blocks = 0;
   double active_sms = 0;
@@ -22,7 +22,7 @@ struct Waves {
 
 Waves waves_of(const Workload& workload, int resident_per_sm, const Device& device);
 
-/// Empty if it can.
+/// The text is empty if it can.
 std::string why_cluster_cannot_launch(const Workload& workload, const Device& device);
 
 }  // namespace roofcast

@@ -89,7 +89,7 @@ double remote_sectors(const Access& access, const Placement& placement, const Pa
   return sectors;
 }
 
-/// The share of an access's executions at each offset within a line.
+/// Holds the share of an access's executions at each offset within a line.
 using Alignments = std::vector<std::pair<std::int64_t, double>>;
 
 void shift_alignments(Alignments& alignments, double count, std::int64_t stride_bytes) {
@@ -109,7 +109,7 @@ void shift_alignments(Alignments& alignments, double count, std::int64_t stride_
 
 Alignments alignments_of(const Access& access, const std::vector<const Loop*>& enclosing) {
   Alignments alignments{{0, 1.0}};
-  if (access.space != Space::global) return alignments;  // elsewhere a shift only rotates the banks
+  if (access.space != Space::global) return alignments;  // Elsewhere a shift only rotates the banks.
   const auto shift = [&](double count, std::int64_t stride_bytes) {
     // A mean stride need not be a multiple of the width, but every real address is.
     if (!access.bulk) shift_alignments(alignments, count, stride_bytes & -std::int64_t{access.width_bytes});
@@ -141,7 +141,7 @@ class CostTable {
  private:
   struct WarpGroup {
     int shape;
-    std::int64_t offset_bytes;  // within a line
+    std::int64_t offset_bytes;  // This lies within a line.
     double warps;
   };
 

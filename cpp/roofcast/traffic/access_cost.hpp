@@ -6,7 +6,7 @@
 
 namespace roofcast {
 
-/// What one execution of an access costs inside the SM, summed over the block's warps.
+/// Holds what one execution of an access costs inside the SM, summed over the block's warps.
 struct AccessCost {
   double requests = 0;
   double useful_bytes = 0;
@@ -21,7 +21,7 @@ struct AccessCost {
   void add(const AccessCost& other, double times);
 };
 
-/// One per access of the class, as the mean over the alignments that loops and blocks give it. Only blocks
+/// Returns one for each access of the class, as the mean over the alignments that loops and blocks give it. Only blocks
 /// of a cluster have remote sectors.
 std::vector<AccessCost> access_costs(const BlockClass& block, bool clustered = false);
 

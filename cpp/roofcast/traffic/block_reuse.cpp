@@ -7,13 +7,13 @@
 namespace roofcast {
 namespace {
 
-/// The bytes that pass through each cache while a block runs some part of its program.
+/// Holds the bytes that pass through each cache while a block runs some part of its program.
 struct Distance {
   double l1_bytes = 0;
   double l2_bytes = 0;
 };
 
-/// A part of the program, with the pieces and segments that lie in it.
+/// Describes a part of the program, with the pieces and segments that lie in it.
 struct Scope {
   std::size_t first_piece = 0;
   std::size_t end_piece = 0;
@@ -95,7 +95,8 @@ class ReuseWalk {
     return scope;
   }
 
-  /// What later parts share with earlier ones, at the distance of a typical part: the mean weighted by size.
+  /// Finds what later parts share with earlier ones, at the distance of a typical part, which is the mean weighted by
+  /// size.
   void reuse_between(const std::vector<Scope>& parts, const Scope& whole) {
     Distance sum;
     Distance squares;

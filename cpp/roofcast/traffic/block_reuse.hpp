@@ -7,20 +7,20 @@
 
 namespace roofcast {
 
-/// Of some data, the share that a cache misses because the block has not touched it before, and the share that it
+/// Holds the share of some data that a cache misses because the block has not accessed it before, and the share that it
 /// misses although the block has.
 struct Misses {
-  double first_touch = 1;
+  double first_access = 1;
   double evicted = 0;
 
-  /// Of what seemed new, `share` turns out to have been touched before.
+  /// Of what seemed new, `share` turns out to have been accessed before.
   void reuse(double share, double hit_rate) {
-    evicted += first_touch * share * (1 - hit_rate);
-    first_touch *= 1 - share;
+    evicted += first_access * share * (1 - hit_rate);
+    first_access *= 1 - share;
   }
 };
 
-/// One stream's accesses between two loop boundaries.
+/// Describes one stream's accesses between two loop boundaries.
 struct Segment {
   int stream = 0;
   std::vector<int> operations;

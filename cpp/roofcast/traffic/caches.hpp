@@ -9,7 +9,7 @@
 
 namespace roofcast {
 
-/// The caches as a launch finds them, and how many blocks compete for them.
+/// Holds the caches as a launch finds them, and how many blocks compete for them.
 struct Caches {
   double l1_bytes = 0;
   double l2_bytes = 0;
@@ -27,7 +27,7 @@ struct Caches {
 
   [[nodiscard]] double waves() const { return grid_blocks / wave_blocks; }
 
-  /// The chance that data is still there after `distance_bytes` of other data have been touched.
+  /// Returns the chance that data is still there after `distance_bytes` of other data have been accessed.
   [[nodiscard]] double l1_hit_rate(double distance_bytes) const {
     return 1 /
            (1 + std::pow(distance_bytes / std::max(shape.l1_edge_position * l1_bytes, 1.0), shape.l1_edge_exponent));
@@ -37,13 +37,14 @@ struct Caches {
     return 1 / (1 + std::pow(fill, fill < 1 ? shape.l2_edge_exponent_below : shape.l2_edge_exponent));
   }
 
-  /// The share of a buffer that L2 holds when the launch first touches it, given the share that a repeat would find.
+  /// Returns the share of a buffer that L2 holds when the launch first accesses it, given the share that a repeat would
+  /// find.
   [[nodiscard]] double found_share(int buffer, double repeat_share) const {
     if (!found_shares || buffer < 0) return warm ? repeat_share : 0;
     return buffer < std::ssize(*found_shares) ? (*found_shares)[buffer] : 0;
   }
 
-  /// Of the bytes that a launch writes, the share that is still dirty in L2 at its end.
+  /// Returns the share of a launch's written bytes that is still dirty in L2 at its end.
   [[nodiscard]] double dirty_share_left(double written_bytes, double room_bytes) const {
     return std::min(
         {1.0, l2_bytes / std::max(1.0, room_bytes), shape.l2_dirty_share * l2_bytes / std::max(1.0, written_bytes)});

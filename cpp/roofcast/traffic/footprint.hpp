@@ -2,7 +2,7 @@
 
 namespace roofcast {
 
-/// What a launch touches of one buffer, whatever the caches held.
+/// Holds what a launch accesses of one buffer, whatever the caches held.
 struct Footprint {
   double bytes = 0;
   double written_bytes = 0;

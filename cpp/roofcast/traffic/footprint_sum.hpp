@@ -7,7 +7,7 @@
 
 namespace roofcast {
 
-/// Adds up what the classes of a launch touch of each buffer. Together they touch no more than the whole grid would
+/// Adds up what the classes of a launch access of each buffer. Together they access no more than the whole grid would
 /// if all its blocks were of one class.
 class FootprintSum {
  public:
@@ -25,7 +25,7 @@ class FootprintSum {
   std::vector<Footprint> bounds_;
 };
 
-/// The sum over the buffers.
+/// Returns the sum over the buffers.
 Footprint total_of(std::span<const Footprint> footprints);
 
 }  // namespace roofcast

@@ -7,15 +7,16 @@
 namespace roofcast {
 namespace {
 
-constexpr int most_touches = 1 << 13;  // in each of the two passes
+constexpr int most_accesses = 1 << 13;  // Each of the two passes makes so many.
 
-/// How many different words were touched since a word's last use, from a Fenwick tree over the times of last uses.
+/// Counts how many different words were accessed since a word's last use, with a Fenwick tree over the times of last
+/// uses.
 class RecencyStack {
  public:
-  explicit RecencyStack(std::int64_t words) : last_use_(words), tree_(2 * most_touches + 1) {}
+  explicit RecencyStack(std::int64_t words) : last_use_(words), tree_(2 * most_accesses + 1) {}
 
-  /// With the word itself. A word that is new counts as the oldest.
-  int touch(std::int64_t word) {
+  /// The count includes the word itself. A word that is new counts as the oldest.
+  int access(std::int64_t word) {
     int& last = last_use_[word];
     const int depth = last == 0 ? static_cast<int>(last_use_.size()) : used_until(now_) - used_until(last) + 1;
     if (last > 0) add(last, -1);
@@ -56,7 +57,7 @@ class FrameWalk {
   /// The first pass is that of the block before, whose frames this one takes over.
   std::vector<std::optional<HitRates>> run() {
     for (const double weight : {0.0, 1.0}) {
-      touches_left_ = most_touches;
+      accesses_left_ = most_accesses;
       sequence(0, static_cast<int>(block_.operations.size()), 0, weight);
     }
     std::vector<std::optional<HitRates>> rates(sums_.size());
@@ -109,9 +110,9 @@ class FrameWalk {
       const auto& strides = block_.accesses[block_.operations[operation].access].loop_strides_bytes;
       return level < strides.size() && strides[level] != 0;
     });
-    const double runs = std::clamp<double>(std::round(loop.trips), 1, moves ? most_touches : 2);
+    const double runs = std::clamp<double>(std::round(loop.trips), 1, moves ? most_accesses : 2);
     counters_.push_back(0);
-    for (; static_cast<double>(counters_[level]) < runs && touches_left_ > 0; ++counters_[level])
+    for (; static_cast<double>(counters_[level]) < runs && accesses_left_ > 0; ++counters_[level])
       sequence(loop.begin, loop.end, index + 1,
                counters_[level] == 0 ? weight : weight * (loop.trips - 1) / (runs - 1));
     counters_.pop_back();
@@ -127,13 +128,13 @@ class FrameWalk {
     // A run takes its words one after another.
     const auto count = std::llround(std::ceil(operation.count)) * ceil_div(access.width_bytes, bank_bytes);
     Sum& sum = sums_[operation.access];
-    for (std::int64_t word = first; word < first + count && touches_left_ > 0; ++word, --touches_left_) {
-      const HitRates rates = rates_at(stack_.touch((word % words_ + words_) % words_));
+    for (std::int64_t word = first; word < first + count && accesses_left_ > 0; ++word, --accesses_left_) {
+      const HitRates rates = rates_at(stack_.access((word % words_ + words_) % words_));
       sum = {{sum.hits.l1 + weight * rates.l1, sum.hits.l2 + weight * rates.l2}, sum.weight + weight};
     }
   }
 
-  /// All resident threads touch as much meanwhile.
+  /// All resident threads access as much meanwhile.
   HitRates rates_at(int depth) {
     std::optional<HitRates>& rates = rates_by_depth_[depth];
     const double block_bytes = depth * caches_.block_warps * line_bytes;
@@ -151,9 +152,9 @@ class FrameWalk {
   RecencyStack stack_;
   std::vector<Sum> sums_;
   std::vector<std::optional<HitRates>> rates_by_depth_;
-  std::vector<int> followed_;           // operations
-  std::vector<std::int64_t> counters_;  // of the open loops
-  int touches_left_ = 0;
+  std::vector<int> followed_;           // These index the operations.
+  std::vector<std::int64_t> counters_;  // Each open loop has one.
+  int accesses_left_ = 0;
 };
 
 }  // namespace
@@ -161,7 +162,7 @@ class FrameWalk {
 std::vector<std::optional<HitRates>> frame_hit_rates(const BlockTraffic& traffic, std::int64_t frame_bytes,
                                                      const Caches& caches) {
   const std::int64_t words = ceil_div(frame_bytes, bank_bytes);
-  if (words <= 0 || words > most_touches) return std::vector<std::optional<HitRates>>(traffic.costs.size());
+  if (words <= 0 || words > most_accesses) return std::vector<std::optional<HitRates>>(traffic.costs.size());
   return FrameWalk(traffic, words, caches).run();
 }
 

@@ -12,8 +12,9 @@ struct HitRates {
   double l2 = 0;
 };
 
-/// Per access. Follows one thread through its stack frame, and finds how much of it the thread touches between two
-/// uses of a word. Nothing for accesses to other memory, or to words that follow data or differ between lanes.
+/// Returns one for each access. Follows one thread through its stack frame, and finds how much of it the thread
+/// accesses between two uses of a word. Returns nothing for accesses to other memory, or to words that follow data or
+/// differ between lanes.
 std::vector<std::optional<HitRates>> frame_hit_rates(const BlockTraffic& traffic, std::int64_t frame_bytes,
                                                      const Caches& caches);
 

@@ -6,7 +6,7 @@
 namespace roofcast {
 namespace {
 
-/// The numbers of consecutive blocks after which some access starts over, and the wave and the grid.
+/// Returns the numbers of consecutive blocks after which some access starts over, and the wave and the grid.
 std::vector<double> block_spans(const Streams& streams, const Caches& caches) {
   std::vector<double> spans{1, caches.wave_blocks, caches.grid_blocks};
   for (const Piece& piece : streams.pieces()) {
@@ -22,8 +22,8 @@ std::vector<double> block_spans(const Streams& streams, const Caches& caches) {
   return spans;
 }
 
-/// The iterations in which a block goes through its data. Whichever block is ahead misses and waits, so blocks that
-/// share data drift apart by iterations, and not by whole lives.
+/// Returns the iterations in which a block goes through its data. Whichever block is ahead misses and waits, so blocks
+/// that share data drift apart by iterations, and not by whole lives.
 double steps_of(const Streams& streams) {
   double most = 1;
   for (const Piece& piece : streams.pieces()) {
@@ -60,7 +60,7 @@ double share_new_to_sm(double own, double all, double blocks) {
   return blocks <= 1 ? 1 : -std::expm1(blocks * std::log1p(-part)) / (blocks * part);
 }
 
-/// Blocks that loop over tiles share at once only what they touch in the same iteration of the outer loop. What else
+/// Blocks that loop over tiles share at once only what they access in the same iteration of the outer loop. What else
 /// they have in common lies at least one iteration of the whole wave apart.
 void delay_reuse_across_iterations(std::vector<GridReuse>& reuse, const Streams& streams, const Caches& caches) {
   const std::vector<Coverage> own = streams.covered(streams.pieces(), 1, 1);

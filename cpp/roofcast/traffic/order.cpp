@@ -9,16 +9,16 @@ namespace {
 constexpr std::size_t look_back_accesses = 128;
 constexpr std::array probe_positions{0.0, 0.5, 0.999};
 
-std::int64_t sector_at(const Touched& touched, double position) {
-  const auto count = static_cast<double>(touched.intervals.size());
-  const Interval& interval = touched.intervals[static_cast<std::size_t>(position * count)];
+std::int64_t sector_at(const Accessed& accessed, double position) {
+  const auto count = static_cast<double>(accessed.intervals.size());
+  const Interval& interval = accessed.intervals[static_cast<std::size_t>(position * count)];
   const auto within = static_cast<std::int64_t>(position * static_cast<double>(interval.end - interval.begin));
-  return (touched.base_bytes + interval.begin + within) & -sector_bytes;
+  return (accessed.base_bytes + interval.begin + within) & -sector_bytes;
 }
 
-bool touches(const Touched& touched, std::int64_t sector) {
-  const std::int64_t begin = sector - touched.base_bytes;
-  const auto& intervals = touched.intervals;
+bool covers(const Accessed& accessed, std::int64_t sector) {
+  const std::int64_t begin = sector - accessed.base_bytes;
+  const auto& intervals = accessed.intervals;
   if (begin + sector_bytes <= intervals.front().begin || begin >= intervals.back().end) return false;
   const auto next =
       std::partition_point(intervals.begin(), intervals.end(), [&](const Interval& one) { return one.end <= begin; });
@@ -28,8 +28,8 @@ bool touches(const Touched& touched, std::int64_t sector) {
 }  // namespace
 
 Order order_within(const std::vector<int>& operations, const BlockClass& block, const Streams& streams) {
-  const auto touched = [&](std::size_t position) {
-    return streams.touched(block.operations[operations[position]].access);
+  const auto accessed = [&](std::size_t position) {
+    return streams.accessed(block.operations[operations[position]].access);
   };
   // A warp issues the accesses between two of its waits in one go, so other warps put nothing between them.
   std::vector<int> waits_before(operations.size());
@@ -43,7 +43,7 @@ Order order_within(const std::vector<int>& operations, const BlockClass& block, 
   double new_sectors = 0;
   double repeats = 0;
   for (std::size_t position = 0; position < operations.size(); ++position) {
-    const Touched own = touched(position);
+    const Accessed own = accessed(position);
     const double count = block.operations[operations[position]].count;
     // A few probes can miss a new edge, so every access keeps a small claim.
     double new_probes = 0.1;
@@ -51,7 +51,7 @@ Order order_within(const std::vector<int>& operations, const BlockClass& block, 
       const std::int64_t sector = sector_at(own, probe);
       const std::size_t reach = std::min(position, look_back_accesses);
       std::size_t lag = 1;
-      while (lag <= reach && !touches(touched(position - lag), sector)) ++lag;
+      while (lag <= reach && !covers(accessed(position - lag), sector)) ++lag;
       const bool is_new = lag > reach;
       new_probes += is_new ? 1 : 0;
       // Warps that share sectors, and the instructions of a run, follow each other at once.

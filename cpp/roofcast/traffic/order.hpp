@@ -6,7 +6,7 @@
 
 namespace roofcast {
 
-/// Which of a stream's accesses in a stretch of code come first to their sectors, and how soon the others follow.
+/// Holds which of a stream's accesses in a stretch of code come first to their sectors, and how soon the others follow.
 struct Order {
   std::vector<double> new_shares;  ///< per operation; they add up to 1
   double lines_between_uses = 0;   ///< of this stream, on average

@@ -11,7 +11,7 @@ namespace {
 
 constexpr double least_share = 1e-6;
 
-/// The bytes of the regions that a pool draws from, in `blocks` blocks, in one iteration or in all.
+/// Returns the bytes of the regions that a pool draws from, in `blocks` blocks, in one iteration or in all.
 double region_bytes(const Pool& pool, const BlockClass& block, double blocks, bool all_iterations) {
   std::vector<Region> regions;
   for (const Draw& draw : pool.draws) {

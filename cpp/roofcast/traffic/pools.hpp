@@ -6,10 +6,11 @@
 
 namespace roofcast {
 
-/// Whether L1 keeps what the access reads. Stores, atomics and coherent loads go on to L2.
+/// Returns whether L1 keeps what the access reads. Stores, atomics and coherent loads go on to L2.
 inline bool kept_in_l1(const Access& access) { return access.direction == Direction::load && !access.bypasses_l1; }
 
-/// An access that no stride describes. What its locality does not find in a cache falls at random in its region.
+/// Describes an access that no stride describes. What its locality does not find in a cache falls at random in its
+/// region.
 struct Draw {
   int operation = 0;
   double l1_share = 1;  ///< of its sectors, those that fall at random for L1
@@ -17,7 +18,7 @@ struct Draw {
   bool followed = false;  ///< its reuse is known in full, so those shares miss
 };
 
-/// The gathers and scatters on one buffer, or all accesses to local memory.
+/// Describes the gathers and scatters on one buffer, or all accesses to local memory.
 struct Pool {
   int buffer = -1;
   bool local = false;
@@ -32,7 +33,7 @@ struct Pool {
   double sm_life_bytes = 0;  ///< the region that they draw from in the whole launch
   double launch_bytes = 0;
 
-  /// The room that the lines of so many drawn sectors take.
+  /// Returns the room that the lines of so many drawn sectors take.
   [[nodiscard]] double line_bytes_of(double sectors) const { return sectors / sectors_per_line * line_bytes; }
 };
 

@@ -13,14 +13,14 @@
 namespace roofcast {
 namespace {
 
-constexpr std::size_t max_explicit_intervals = 256;  // past this, a repeat's growth is extrapolated
-constexpr double max_reach_bytes = 0x1p50;           // keeps sums of offsets far from overflow
+constexpr std::size_t max_explicit_intervals = 256;  // Past this, a repeat's growth is extrapolated.
+constexpr double max_reach_bytes = 0x1p50;           // This keeps sums of offsets far from overflow.
 constexpr int overlap_samples = 8;
 constexpr std::size_t overlap_candidates = 8;
 
 bool starts_earlier(const Interval& left, const Interval& right) { return left.begin < right.begin; }
 
-void join_touching(std::vector<Interval>& intervals) {
+void join_adjacent(std::vector<Interval>& intervals) {
   std::size_t kept = 0;
   for (const Interval& next : intervals) {
     if (kept > 0 && next.begin <= intervals[kept - 1].end) {
@@ -57,7 +57,7 @@ void add_shifted_copy(std::vector<Interval>& intervals, std::int64_t shift_bytes
     while (own != intervals.end() && own->begin <= copy.begin) both.push_back(*own++);
     both.push_back(copy);
   }
-  join_touching(both);
+  join_adjacent(both);
   intervals = std::move(both);
 }
 
@@ -96,7 +96,7 @@ void apply(Region& region, const Repeat& repeat) {
   if (std::all_of(region.intervals.begin(), region.intervals.end(), bridges_stride)) {
     const std::int64_t reach = reach_bytes(repeat);
     for (Interval& interval : region.intervals) interval.end += reach;
-    join_touching(region.intervals);
+    join_adjacent(region.intervals);
   } else if (repeat.stride_bytes >= extent_bytes(region)) {
     region.repeats.push_back(repeat);
   } else {
@@ -139,16 +139,16 @@ void join_and_fold(std::vector<Region>& regions) {
   regions = std::move(joined);
 }
 
-/// The power of two, up to `unit_bytes`, that all the region's positions are multiples of.
+/// Returns the power of two, up to `unit_bytes`, that all the region's positions are multiples of.
 std::int64_t alignment_bytes(const Region& region, std::int64_t unit_bytes) {
   std::int64_t bits = region.shifts | unit_bytes;
   for (const Repeat& repeat : region.repeats) bits |= repeat.stride_bytes;
   return bits & -bits;
 }
 
-/// An interval that lies at every multiple of the alignment touches, on average, as many units as it would fill if it
+/// An interval that lies at every multiple of the alignment accesses, on average, as many units as it would fill if it
 /// were one unit less one alignment longer.
-double units_touched(const Region& region, std::int64_t unit_bytes) {
+double units_accessed(const Region& region, std::int64_t unit_bytes) {
   const std::int64_t alignment = alignment_bytes(region, unit_bytes);
   const std::int64_t start = region.intervals.front().begin & -alignment;
   std::int64_t covered_until = start;
@@ -190,7 +190,7 @@ bool contains(const Region& region, std::int64_t address) {
   return after != region.intervals.begin() && address < std::prev(after)->end;
 }
 
-/// The address that lies `position` (0 to 1) of the way through the region.
+/// Returns the address that lies `position` (0 to 1) of the way through the region.
 std::int64_t address_at(const Region& region, double position) {
   const auto take_digit = [&](double count) {
     double digit = 0;
@@ -233,8 +233,8 @@ void append_words(std::vector<std::int64_t>& words, const std::vector<Pair>& pai
 
 Coverage measure_union(std::vector<Region> regions, int burst_bytes) {
   const auto measure = [&](const Region& region) {
-    return Coverage{units_touched(region, sector_bytes), sectors_filled(region), units_touched(region, burst_bytes),
-                    units_touched(region, line_bytes), units_touched(region, dram_row_bytes)};
+    return Coverage{units_accessed(region, sector_bytes), sectors_filled(region), units_accessed(region, burst_bytes),
+                    units_accessed(region, line_bytes), units_accessed(region, dram_row_bytes)};
   };
   std::erase_if(regions, [](const Region& region) { return region.intervals.empty(); });
   if (regions.size() == 1) {
@@ -242,7 +242,7 @@ Coverage measure_union(std::vector<Region> regions, int burst_bytes) {
     return measure(regions[0]);
   }
   join_and_fold(regions);
-  if (regions.size() > 1) join_and_fold(regions);  // folding makes more of them alike
+  if (regions.size() > 1) join_and_fold(regions);  // Folding makes more of them alike.
 
   std::vector<Measured> parts;
   parts.reserve(regions.size());
@@ -262,7 +262,7 @@ void normalise(std::vector<Interval>& intervals) {
   if (!std::is_sorted(intervals.begin(), intervals.end(), starts_earlier)) {
     std::sort(intervals.begin(), intervals.end(), [](const auto& a, const auto& b) { return starts_earlier(a, b); });
   }
-  join_touching(intervals);
+  join_adjacent(intervals);
 }
 
 void Coverage::add(const Coverage& other, double times) {

@@ -7,13 +7,13 @@
 
 namespace roofcast {
 
-/// Bytes [begin, end).
+/// Holds the bytes [begin, end).
 struct Interval {
   std::int64_t begin = 0;
   std::int64_t end = 0;
 };
 
-/// Sorts the intervals and joins those that touch.
+/// Sorts the intervals and joins those that overlap or are adjacent.
 void normalise(std::vector<Interval>& intervals);
 
 struct Repeat {
@@ -23,7 +23,7 @@ struct Repeat {
   bool operator==(const Repeat&) const = default;
 };
 
-/// A set of addresses: the intervals, at every sum of multiples of the repeats' strides.
+/// A region is a set of addresses: the intervals, at every sum of multiples of the repeats' strides.
 struct Region {
   std::vector<Interval> intervals;  ///< normalised
   std::vector<Repeat> repeats;
@@ -31,10 +31,10 @@ struct Region {
   double scale = 1;         ///< what each covered unit counts for
 };
 
-/// The row size of HBM2 and HBM3 pseudo-channels (JEDEC JESD235, JESD238); GDDR rows are at least as long.
+/// This is the row size of HBM2 and HBM3 pseudo-channels (JEDEC JESD235, JESD238); GDDR rows are at least as long.
 inline constexpr int dram_row_bytes = 1024;
 
-/// The distinct units of each size that a set touches, as the mean over its alignments.
+/// Holds the distinct units of each size that a set accesses, as the mean over its alignments.
 struct Coverage {
   double sectors = 0;
   double whole_sectors = 0;

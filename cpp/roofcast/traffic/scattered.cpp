@@ -8,7 +8,7 @@
 namespace roofcast {
 namespace {
 
-/// Of a pool's random draws, the shares that miss each cache.
+/// Holds the shares of a pool's random draws that miss each cache.
 struct MissRates {
   double l1 = 1;
   double l2 = 1;
@@ -20,12 +20,12 @@ double random_hit_rate(double resident, double parts) {
   return resident / (resident + (1 - resident) * (1 + std::max(0.0, parts - 1) / 2));
 }
 
-/// In how many misses a line is filled. A frame that is filled in order has whole lines.
+/// Returns the number of misses in which a line is filled. A frame that is filled in order has whole lines.
 double parts_of_line(const Pool& pool, double least_fill_bytes) {
   return pool.filled_in_order ? 1 : line_bytes / std::max(least_fill_bytes, sector_bytes * pool.sectors_per_line);
 }
 
-/// Of `draws` from `places`, the share that hit a place for the first time.
+/// Returns the share of `draws` from `places` that hit a place for the first time.
 double first_draw_share(const Pool& pool, double draws, double places) {
   return pool.permutes ? std::min(1.0, places / draws) : -std::expm1(-draws / places) * places / draws;
 }
@@ -38,7 +38,7 @@ double sectors_per_burst(const Pool& pool, const Caches& caches) {
   return 1 + (caches.burst_bytes - sector_bytes) * (pool.sectors_per_line - 1) / (line_bytes - sector_bytes);
 }
 
-/// The room in L2 for all that some blocks draw from a region. A line that one SM draws has fewer copies.
+/// Returns the room in L2 for all that some blocks draw from a region. A line that one SM draws has fewer copies.
 double l2_room_bytes(const Pool& pool, double blocks, double region_bytes, const Caches& caches) {
   const double drawn_bytes = pool.line_bytes_of(blocks * pool.l2_sectors);
   const double first_share = first_draw_share(pool, drawn_bytes, region_bytes);
@@ -56,14 +56,14 @@ void find_l1_misses(std::vector<MissRates>& misses, const std::vector<Pool>& poo
   for (std::size_t index = 0; index < pools.size(); ++index) {
     const Pool& pool = pools[index];
     const double sm_sectors = pool.l1_sectors * caches.sm_blocks * caches.waves();
-    // A thread writes its local memory before it reads it, so nothing there is a first touch.
+    // A thread writes its local memory before it reads it, so nothing there is a first access.
     const double first = pool.local ? 0 : first_draw_share(pool, sm_sectors, pool.sm_life_bytes / sector_bytes);
     const double parts = parts_of_line(pool, sector_bytes);
     misses[index].l1 = 1 - (1 - first) * random_hit_rate(resident[index], parts);
   }
 }
 
-/// The share of a pool's region that regular loads bring into L2 anyway.
+/// Returns the share of a pool's region that regular loads bring into L2 anyway.
 double streamed_share(const Pool& pool, const Streams& streams, const std::vector<GridReuse>& grid) {
   for (std::size_t index = 0; index < grid.size(); ++index) {
     const Stream& stream = streams.all()[index];
@@ -114,7 +114,7 @@ AccessTraffic transfer_of(const Draw& draw, const Pool& pool, MissRates misses, 
   if (access.direction != Direction::store) {
     transfer.dram_read_bursts = bursts;
     transfer.dram_read_bytes = bursts * caches.burst_bytes;
-  } else if (caches.fills_partial_writes) {  // a partly written sector is filled first
+  } else if (caches.fills_partial_writes) {  // A partly written sector is filled first.
     transfer.dram_read_bursts = bursts * cost.partial_sectors / cost.sectors;
     transfer.dram_read_bytes = to_dram * cost.partial_sectors * sector_bytes;
   }

@@ -5,10 +5,10 @@
 
 namespace roofcast {
 
-/// What the pools keep in L2 while a wave runs.
+/// Returns what the pools keep in L2 while a wave runs.
 double scattered_l2_bytes(const std::vector<Pool>& pools, const Caches& caches);
 
-/// What the blocks of one class touch of a pool.
+/// Returns what the blocks of one class access of a pool.
 Footprint footprint_of(const Pool& pool, const BlockClass& block, const Caches& caches);
 
 /// Fills in the transfers of the pools' accesses. They compete for the caches with each other and with the streams.

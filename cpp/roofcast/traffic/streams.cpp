@@ -107,11 +107,11 @@ void repeat_over_blocks(Region& region, const std::vector<Step>& block_steps, do
 Streams::Streams(const BlockClass& block, const std::vector<Buffer>& buffers, int burst_bytes)
     : first_access_(block.accesses.data()),
       stream_of_access_(block.accesses.size(), -1),
-      touched_(block.accesses.size()),
+      accessed_(block.accesses.size()),
       burst_bytes_(burst_bytes) {
   std::vector<const Loop*> enclosing;
   auto next_loop = block.loops.begin();
-  std::ptrdiff_t open_pieces = 0;  // the first piece since the last loop boundary
+  std::ptrdiff_t open_pieces = 0;  // The pieces since the last loop boundary start here.
   for (int index = 0; index < std::ssize(block.operations); ++index) {
     for (; !enclosing.empty() && enclosing.back()->end <= index; enclosing.pop_back())
       open_pieces = std::ssize(pieces_);
@@ -137,7 +137,7 @@ Streams::Streams(const BlockClass& block, const std::vector<Buffer>& buffers, in
     const int stream = stream_for(access, buffers);
     stream_of_access_[access_index] = stream;
     const std::int64_t base = tiled ? 0 : access.first.base_bytes;
-    touched_[access_index] = {intervals, base, units_in(intervals, sector_bytes), units_in(intervals, line_bytes)};
+    accessed_[access_index] = {intervals, base, units_in(intervals, sector_bytes), units_in(intervals, line_bytes)};
     auto piece = std::find_if(pieces_.begin() + open_pieces, pieces_.end(), [&](const Piece& other) {
       return other.stream == stream && move_alike(*other.exemplar, access);
     });
@@ -182,7 +182,7 @@ std::vector<Piece> Streams::single_accesses() const {
     for (const double trips : piece.trips) lines *= trips;
     if (lines <= most_lines[piece.stream]) continue;
     most_lines[piece.stream] = lines;
-    const Touched& own = touched_[piece.exemplar - first_access_];
+    const Accessed& own = accessed_[piece.exemplar - first_access_];
     singles[piece.stream] = {
         piece.stream, piece.first_operation, piece.exemplar, {}, {own.intervals.begin(), own.intervals.end()},
         piece.tiled,  piece.pitch_bytes};

@@ -10,51 +10,52 @@
 
 namespace roofcast {
 
-/// The regular loads, stores or atomics on one buffer.
+/// Describes the regular loads, stores or atomics on one buffer.
 struct Stream {
   int buffer = -1;
   Direction direction = Direction::load;
   double buffer_bytes = 0;  ///< 0 if unknown
 };
 
-/// Accesses of one stream, between two loop boundaries, that move alike.
+/// Describes accesses of one stream, between two loop boundaries, that move alike.
 struct Piece {
   int stream = 0;
   int first_operation = 0;
   const Access* exemplar = nullptr;
   std::vector<double> trips;        ///< of the enclosing loops, outermost first
-  std::vector<Interval> intervals;  ///< what the block touches in one iteration
+  std::vector<Interval> intervals;  ///< what the block accesses in one iteration
   bool tiled = false;               ///< in a two-dimensional texture
   std::int64_t pitch_bytes = 0;
 };
 
-/// What the whole block touches in one execution of an access.
-struct Touched {
+/// Holds what the whole block accesses in one execution of an access.
+struct Accessed {
   std::span<const Interval> intervals;
   std::int64_t base_bytes = 0;
   double sectors = 0;
   double lines = 0;
 };
 
-/// A block's regular accesses to global and texture memory, ready to be measured over any part of the launch.
+/// Holds a block's regular accesses to global and texture memory, ready to be measured over any part of the launch.
 class Streams {
  public:
   Streams(const BlockClass& block, const std::vector<Buffer>& buffers, int burst_bytes);
 
   [[nodiscard]] const std::vector<Stream>& all() const { return streams_; }
 
-  /// In program order.
+  /// They come in program order.
   [[nodiscard]] std::span<const Piece> pieces() const { return pieces_; }
 
-  /// -1 for an access that belongs to none.
+  /// Returns -1 for an access that belongs to none.
   [[nodiscard]] int stream_of(int access) const { return stream_of_access_[access]; }
 
-  [[nodiscard]] Touched touched(int access) const { return touched_[access]; }
+  [[nodiscard]] Accessed accessed(int access) const { return accessed_[access]; }
 
-  /// Per stream, what `pieces` touch in `blocks` consecutive blocks while the outer `depth` loops stand still.
+  /// Returns for each stream what `pieces` access in `blocks` consecutive blocks while the outer `depth` loops stand
+  /// still.
   [[nodiscard]] std::vector<Coverage> covered(std::span<const Piece> pieces, std::size_t depth, double blocks) const;
 
-  /// For each stream, the first access of its largest piece, alone and in one iteration.
+  /// Returns for each stream the first access of its largest piece, alone and in one iteration.
   [[nodiscard]] std::vector<Piece> single_accesses() const;
 
  private:
@@ -64,8 +65,9 @@ class Streams {
   std::vector<Stream> streams_;
   std::vector<Piece> pieces_;
   std::vector<int> stream_of_access_;
-  std::vector<Touched> touched_;
-  std::map<std::pair<int, int>, std::vector<Interval>> intervals_;  // by pattern and width, or by texture access
+  std::vector<Accessed> accessed_;
+  // The key is a pattern and width, or a texture access.
+  std::map<std::pair<int, int>, std::vector<Interval>> intervals_;
   int burst_bytes_;
 };
 

@@ -11,7 +11,7 @@
 namespace roofcast {
 namespace {
 
-/// What a segment moves in one iteration.
+/// Holds what a segment moves in one iteration.
 struct SegmentFlow {
   double new_l2_sectors = 0;     ///< L1 misses of its distinct sectors
   double repeated_l2_share = 0;  ///< of the sectors that it asks for again, those that go to L2 again
@@ -52,13 +52,13 @@ SegmentFlow flow_of(const Segment& segment, const BlockTraffic& traffic, const S
   flow.new_l2_sectors = executed * segment.covered.sectors;
   flow.repeated_l2_share = 1;
   if (stream.direction == Direction::load) {
-    flow.new_l2_sectors *= segment.l1.first_touch * grid.l2_share + segment.l1.evicted;
+    flow.new_l2_sectors *= segment.l1.first_access * grid.l2_share + segment.l1.evicted;
     flow.repeated_l2_share = 1 - segment.repeat_l1_hit_rate;
   } else if (stream.direction == Direction::store) {
     flow.repeated_l2_share = 1 - store_merge_rate(segment, traffic, streams, caches.shape);
   }
 
-  flow.dram_share = segment.l2.first_touch * grid.dram_share +
+  flow.dram_share = segment.l2.first_access * grid.dram_share +
                     segment.l2.evicted * std::min(1.0, grid.wave.bursts / (grid.block.bursts * caches.wave_blocks));
   const double repeats = std::max(0.0, segment.requested_sectors / segment.covered.sectors - 1);
   const double evicted_repeats = repeats * (1 - segment.repeat_l2_hit_rate) *
@@ -69,7 +69,8 @@ SegmentFlow flow_of(const Segment& segment, const BlockTraffic& traffic, const S
   if (stream.direction != Direction::store) {
     flow.dram.dram_read_bursts = bursts;
     flow.dram.dram_read_bytes = bursts * caches.burst_bytes;
-  } else if (caches.fills_partial_writes && !also_loaded(stream, streams)) {  // a partly written sector is filled first
+  } else if (caches.fills_partial_writes && !also_loaded(stream, streams)) {
+    // A partly written sector is filled first.
     const double partial_share = std::max(0.0, 1 - grid.launch.whole_sectors / grid.launch.sectors);
     flow.dram.dram_read_bursts = bursts * partial_share;
     flow.dram.dram_read_bytes = sectors * partial_share * sector_bytes;
@@ -94,7 +95,7 @@ void distribute(const Segment& segment, const SegmentFlow& flow, const Streams& 
     const double share = segment.new_shares[position] / operation.count;
     const double requested =
         access.space == Space::texture ? distinct * share : traffic.costs[operation.access].sectors;
-    const double own_sectors = streams.touched(operation.access).sectors;
+    const double own_sectors = streams.accessed(operation.access).sectors;
 
     AccessTraffic& transfer = traffic.transfers[operation.access];
     transfer.l2_sectors =
@@ -119,7 +120,7 @@ void distribute(const Segment& segment, const SegmentFlow& flow, const Streams& 
     transfer.l1_miss_chance = std::min(1.0, transfer.l2_sectors / own_sectors);
     transfer.l2_miss_chance =
         std::min(transfer.l1_miss_chance,
-                 share * distinct * (segment.l2.first_touch * grid.waiting_share + segment.l2.evicted) / own_sectors);
+                 share * distinct * (segment.l2.first_access * grid.waiting_share + segment.l2.evicted) / own_sectors);
     if (access.direction == Direction::store && also_loaded(streams.all()[segment.stream], streams))
       transfer.split_line_share = split_line_share(traffic.costs[operation.access]);
     transfer.contended_lines = grid.wave.lines;

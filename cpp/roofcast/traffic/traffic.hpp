@@ -6,7 +6,7 @@
 #include "roofcast/traffic/caches.hpp"
 #include "roofcast/traffic/footprint.hpp"
 
-// Traffic: what each access of a workload moves through L1, L2 and DRAM.
+// Traffic is what each access of a workload moves through L1, L2 and DRAM.
 //
 // An access's AccessCost is what its warps ask of the SM. Beyond that, accesses are of two kinds.
 // - Regular ones follow strides. Those of one buffer and direction are a Stream. A Piece is the part of a stream that
@@ -17,7 +17,7 @@
 //   compete with each other and with the streams for room (competition).
 namespace roofcast {
 
-/// What one execution of an access by a whole block moves beyond L1.
+/// Holds what one execution of an access by a whole block moves beyond L1.
 struct AccessTraffic {
   double l2_sectors = 0;
   double merged_sectors = 0;   ///< of those, the ones that ride on a neighbour's read and never reach a slice
@@ -39,7 +39,7 @@ struct AccessTraffic {
   double split_line_share = 0;  ///< of the warps that store in place, those that share a line with another warp
 };
 
-/// A class of blocks with its memory traffic. The vectors of costs and transfers follow BlockClass::accesses.
+/// Describes a class of blocks with its memory traffic. The vectors of costs and transfers follow BlockClass::accesses.
 struct BlockTraffic {
   const BlockClass* block = nullptr;
   std::vector<double> iterations;  ///< per operation

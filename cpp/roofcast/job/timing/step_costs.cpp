@@ -6,6 +6,7 @@
 #include "roofcast/base/units.hpp"
 #include "roofcast/job/timing/clock.hpp"
 #include "roofcast/library/timing.hpp"
+#include "roofcast/model/card_time.hpp"
 
 namespace roofcast::timing {
 namespace {
@@ -32,12 +33,13 @@ class StepTimer {
   void operator()(const DeviceCopyStep& step) {
     const L2Contents l2 = cost_.l2.value_or(L2Contents{});
     const double missed_bytes = step.word ? 0 : step.bytes * (1 - l2.found_shares.at(1));
-    const double efficiency = step.word ? device_.dram.write_efficiency : device_.dram.copy_efficiency;
-    const double dram_seconds = (missed_bytes + l2.write_back_bytes) / (device_.dram.bytes_per_second * efficiency);
+    const double read_bytes = step.word ? 0 : step.bytes;
+    const double written_bytes = written_through_bytes(step.bytes, read_bytes + step.bytes, device_.l2);
     const double clock_hz = device_.clock.sustained_mhz * mega;
-    const double l2_seconds = step.bytes / (device_.l2.write_bytes_per_cycle * clock_hz);
-    set(device_.latency_cycles.dram / clock_hz + std::max(dram_seconds, l2_seconds), device_.dispatch.launch_seconds,
-        dram_seconds > l2_seconds ? "DRAM bandwidth" : "L2 bandwidth");
+    const double in_dram = dram_seconds(missed_bytes, written_bytes + l2.write_back_bytes, device_.dram);
+    const double in_l2 = l2_seconds(read_bytes, step.bytes, device_.l2, clock_hz);
+    set_as_kernel(device_.latency_cycles.dram / clock_hz + std::max(in_dram, in_l2),
+                  in_dram > in_l2 ? "DRAM bandwidth" : "L2 bandwidth");
   }
 
   void operator()(const CallStep& step) {
@@ -55,12 +57,12 @@ class StepTimer {
     const double clock_mhz = work.tensor_flops > 0 ? device_.clock.tensor_load_mhz : device_.clock.fp32_load_mhz;
     const double compute_seconds = study_roofline(device_, work, clock_mhz).roofline.seconds;
     if (!std::isfinite(compute_seconds)) fail("the {} has no {} instructions", device_.title, step.precision);
-    const double dram_seconds = step.bytes / (device_.dram.bytes_per_second * device_.dram.copy_efficiency);
+    const double in_dram = dram_seconds(step.bytes / 2, step.bytes / 2, device_.dram);
     if (step.efficiency == 1)
       cost_.assumptions = {
           "A library call with no 'efficiency' runs at the card's sustained rates, which is its best case."};
-    set(std::max(compute_seconds, dram_seconds) / step.efficiency, device_.dispatch.launch_seconds,
-        compute_seconds > dram_seconds ? step.precision + " rate" : "DRAM bandwidth");
+    set_as_kernel(std::max(compute_seconds, in_dram) / step.efficiency,
+                  compute_seconds > in_dram ? step.precision + " rate" : "DRAM bandwidth");
   }
 
   void operator()(const FreeStep& /*step*/) {}
@@ -70,6 +72,11 @@ class StepTimer {
     cost_.duration_seconds = duration_seconds;
     cost_.seconds = duration_seconds + gap_seconds;
     cost_.bottleneck = std::move(bottleneck);
+  }
+
+  void set_as_kernel(double running_seconds, std::string bottleneck) {
+    const double duration_seconds = profiled_duration_seconds(running_seconds, device_.dispatch);
+    set(duration_seconds, running_seconds + device_.dispatch.launch_seconds - duration_seconds, std::move(bottleneck));
   }
 
   Cost& cost_;
