@@ -10,6 +10,9 @@ show() {
 file=models/kernels/softmax.sass # NVIDIA has no tools for macOS, so the kernel's disassembly is kept beside it.
 if command -v nvcc >/dev/null && command -v nvdisasm >/dev/null; then
   file=models/kernels/softmax.cu
+  # The nvcc of NVIDIA's wheels does not find the runtime beside it.
+  LIBRARY_PATH="$(dirname "$(command -v nvcc)")/../lib${LIBRARY_PATH:+:$LIBRARY_PATH}"
+  export LIBRARY_PATH
   printf '\n$ nvcc models/jobs/smooth.cu -o build/smooth\n'
   nvcc models/jobs/smooth.cu -o build/smooth
   show "run --device a100 rtx4090 -- build/smooth"

@@ -1,8 +1,10 @@
 """Programs and libraries as nvcc and CMake build them by default, with CUDA's runtime linked in."""
 
+import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from conftest import ROOT
@@ -24,17 +26,24 @@ def loading(library):
     return sys.executable, "-S", "-c", "import ctypes, sys; sys.exit(ctypes.CDLL(sys.argv[1]).work(5))", library
 
 
+def build(folder, *commands):
+    """The nvcc of NVIDIA's wheels does not find the runtime beside it."""
+    environment = os.environ | {"LIBRARY_PATH": str(Path(shutil.which("nvcc")).parents[1] / "lib")}
+    for command in commands:
+        subprocess.run(command, cwd=folder, env=environment, check=True)
+
+
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
     folder = tmp_path_factory.mktemp("built")
     (folder / "host.c").write_text("int work(int);\nint main(void) { return work(4); }\n")
-    for command in [
+    build(
+        folder,
         ["nvcc", "-c", "-Xcompiler", "-fPIC", SOURCE],
         ["nvcc", "-o", "app", "library.o"],
         ["nvcc", "-shared", "-o", "libwork.so", "library.o"],
         ["cc", "-o", "host", "host.c", "-L.", "-lwork", "-Wl,-rpath,$ORIGIN"],
-    ]:
-        subprocess.run(command, cwd=folder, check=True)
+    )
     return folder
 
 
@@ -45,6 +54,14 @@ def test_a_program_runs_also_under_another(built):
 def test_a_library_runs_whether_it_is_linked_or_loaded_later(built):
     assert outcome_of(run(built / "host")) == (0, {"fill": 4}, [])
     assert outcome_of(run(*loading(built / "libwork.so"))) == (0, {"fill": 5}, [])
+
+
+def test_an_untouched_cmake_project_runs(tmp_path):
+    (tmp_path / "CMakeLists.txt").write_text(
+        f'cmake_minimum_required(VERSION 3.20)\nproject(app CUDA)\nadd_executable(app "{SOURCE}")\n'
+    )
+    build(tmp_path, ["cmake", "-G", "Ninja", "."], ["ninja"])
+    assert outcome_of(run(tmp_path / "app")) == (0, {"fill": 3}, [])
 
 
 def test_source_links_with_separate_compilation(cli):

@@ -54,6 +54,11 @@ std::string path_of_program(const std::string& name) {
   fail("cannot run {}: it is not executable{}", name, name.ends_with(".py") ? "; put python before it" : "");
 }
 
+std::string before_inherited(const std::string& name, const std::string& value) {
+  const std::string inherited = environment_variable(name.c_str());
+  return formatted("{}={}{}{}", name, value, inherited.empty() ? "" : ":", inherited);
+}
+
 /// The stand-in is linked too, so that calls of the driver and the libraries need no further options.
 std::string compiled_program(const std::string& source, const Device& device, const RunOptions& options,
                              const toolchain::ScratchFolder& folder) {
@@ -71,14 +76,11 @@ std::string compiled_program(const std::string& source, const Device& device, co
     }
   }
   words.insert(words.end(), {"-L" + stand_in_folder(options).string(), formatted("-l:{}", runtime_file)});
-  const toolchain::Outcome outcome = toolchain::run({"nvcc", words});
+  // The nvcc of NVIDIA's wheels looks for its runtime in lib64, but has it in lib.
+  const fs::path libraries = fs::canonical(toolchain::find_tool("nvcc")).parent_path() / "../lib";
+  const toolchain::Outcome outcome = toolchain::run({"nvcc", words, "", {before_inherited("LIBRARY_PATH", libraries)}});
   if (!outcome.succeeded) fail("nvcc cannot build {}:{}", source, outcome.complaint());
   return program;
-}
-
-std::string before_inherited(const std::string& name, const std::string& value) {
-  const std::string inherited = environment_variable(name.c_str());
-  return formatted("{}={}{}{}", name, value, inherited.empty() ? "" : ":", inherited);
 }
 
 }  // namespace
