@@ -38,11 +38,12 @@ void spare_files_of_copies(std::set<fs::path>& unused, const std::string& path) 
   for (const fs::directory_entry& other : fs::directory_iterator(fs::absolute(path).parent_path(), ignored)) {
     const std::string name = other.path();
     if (unused.empty()) return;
-    if (!lower_case(name).ends_with(".toml") || fs::exists(folder_of_recording(name), ignored)) continue;
+    if (!lower_case(name).ends_with(".toml") || fs::equivalent(name, path, ignored)) continue;
     try {
       const std::string text = read_file(name, max_recording_bytes);
       std::erase_if(unused, [&](const fs::path& file) {
-        return text.find(file.parent_path().filename() / file.filename()) != std::string::npos;
+        return !fs::exists(folder_of_recording(name) / file.filename(), ignored) &&
+               text.find(file.parent_path().filename() / file.filename()) != std::string::npos;
       });
     } catch (const Error&) {
       continue;  // What cannot be read is no recording of this user's.
@@ -63,9 +64,10 @@ bool may_hold_recording(const std::string& folder) {
 
 StoredFile read_stored_file(const std::string& path, const std::string& name, bool checked) {
   std::error_code ignored;
-  const fs::path own_folder = folder_of_recording(path);
-  const fs::path file = fs::is_directory(own_folder, ignored) ? own_folder / fs::path(name).filename()
-                                                              : fs::path(path).parent_path() / name;
+  const fs::path own = folder_of_recording(path) / fs::path(name).filename();
+  // Only a checksum makes it safe to take some files from one folder and some from another.
+  const bool has_own = fs::exists(checked ? own : own.parent_path(), ignored);
+  const fs::path file = has_own ? own : fs::path(path).parent_path() / name;
   StoredFile stored{file, read_file(file)};
   drop_carriage_returns(stored.bytes, file.extension());
   if (checked && checksum_of(stored.bytes) != file.stem())

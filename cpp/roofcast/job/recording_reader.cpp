@@ -147,8 +147,16 @@ ProgramRun read_program(const TableReader& program) {
           .usable_memory_bytes = recorded_number(program, "usable_memory")};
 }
 
-/// Version 1 kept the arguments, and told of a stop only in words.
-void migrate_from_version_1(ProgramRun& run) {
+/// Version 1 kept the arguments, told of a stop only in words, and showed managed memory only by its migrations.
+void migrate_from_version_1(ProgramRun& run, const std::vector<JobStep>& steps) {
+  std::map<std::uint64_t, std::int64_t> managed;
+  for (const JobStep& step : steps) {
+    const auto* copy = std::get_if<CopyStep>(&step.work);
+    if (copy != nullptr && (copy->memory == HostMemory::unified || copy->memory == HostMemory::prefetched))
+      managed[copy->on_device.address] = copy->on_device.bytes;
+  }
+  for (const auto& [address, bytes] : managed)
+    run.managed_bytes = std::min(run.managed_bytes + bytes, run.peak_memory_bytes);
   run.command.resize(std::min<std::size_t>(run.command.size(), 1));
   run.stopped = run.ending.starts_with("was stopped") || run.ending == "was interrupted";
   std::erase_if(run.warnings, [&](const std::string& text) { return text.starts_with("The program " + run.ending); });
@@ -160,7 +168,6 @@ void read_recording(const TableReader& root, int version, const std::function<Jo
                     Job& job) {
   const TableReader program = root.table("program");
   job.program = read_program(program);
-  if (version == 1) migrate_from_version_1(*job.program);
   const bool has_checksums = version > 1;
   RecordedKeys keys(job.path, has_checksums);
   for (const TableReader& step : root.has("step") ? root.tables("step") : std::vector<TableReader>{}) {
@@ -171,6 +178,7 @@ void read_recording(const TableReader& root, int version, const std::function<Jo
     if (step.has("repeat")) step.fail_at("repeat", "in a recording, the order of the turns says how often a step runs");
     keys.read(step, job.steps.emplace_back(read_step(step.without("recorded"))));
   }
+  if (version == 1) migrate_from_version_1(*job.program, job.steps);
   job.order = program.at("order", [&, name = program.text("order")] {
     return read_order(read_stored_file(job.path, name, has_checksums), std::ssize(job.steps));
   });

@@ -65,6 +65,8 @@ TEST_F(Saving, RemovesOnlyWhatNoRecordingNeeds) {
   EXPECT_EQ(data_of("alone.toml"), "second");
   EXPECT_EQ(data_of("whole.toml"), "third");
   EXPECT_EQ(data_of("a.toml"), "fourth");
+  fs::rename(path, folder / "whole.toml");
+  EXPECT_EQ(data_of("whole.toml"), "fourth");
 }
 
 TEST_F(Saving, ThatFailsChangesNothing) {
@@ -113,9 +115,11 @@ TEST_F(Saving, OpensACopyOfVersion1FromItsOwnFolder) {
   const std::string_view ending = "exited with status 0", command = R"("./lengths")";
   text.replace(text.find(ending), ending.size(), "was stopped at the time limit of 1 s");
   text.insert(text.find(command) + command.size(), R"(, "--token=hunter2")");
+  text.replace(text.find("pageable"), std::size("pageable") - 1, "unified");
   write_file(path, text);
   const ProgramRun run = read_launch_file(path).program.value();
   EXPECT_TRUE(run.stopped);
+  EXPECT_EQ(run.managed_bytes, 4096);
   EXPECT_EQ(run.command, std::vector<std::string>{"./lengths"});
   EXPECT_EQ(data_of("a.toml").size(), 4096);
   write_file(folder / "a.files/1.data", "");
