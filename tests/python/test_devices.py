@@ -31,3 +31,8 @@ def test_a_printed_file_can_be_read_back(cli, tmp_path):
 
 def test_a_near_name_is_refused(cli):
     assert "closest known cards are a10," in cli("devices", "NVIDIA A10M", status=2).stderr
+
+
+def test_cut_down_chips_have_the_figures_that_their_driver_reports():
+    assert [rc.device(name).l2.bytes for name in ("rtx3060", "rtx3060ti", "rtx5060")] == [2359296, 3145728, 25165824]
+    assert rc.device("rtx2080ti").clock.boost_mhz == 1545
