@@ -59,7 +59,7 @@ class CensusTaker {
     return points;
   }
 
-  /// Not where the corners are as many as the points, and half of what can be read is left for the draws.
+  /// It is not where the corners are as many as the points. Half of what can be read is kept for the draws.
   [[nodiscard]] bool worth_subdividing(const std::vector<Box>& boxes) const {
     double corners = 0;
     for (const Box& box : boxes) corners += static_cast<double>(Corners(box).count);

@@ -15,14 +15,14 @@ struct Census {
   bool complete = false;        ///< every point was read, or lies between corners that prove its reading
   double unsure_spread = 0;  ///< how far the sizes in an unsure stratum are expected to lie apart, as a share of them
 
-  /// Of the total work as read, as a share of it, where points were drawn.
+  /// Where points were drawn, this is the standard deviation of the total work as read, as a share of it.
   [[nodiscard]] double deviation() const;
 };
 
 /// Sorts a space into about `max_strata` strata at most.
 Census take_census(const Box& space, Reader& reader, std::size_t max_strata);
 
-/// Of a space that cannot be read: one stratum, of which nothing is known.
+/// A space that cannot be read is one stratum, of which nothing is known.
 Census blind_census(const Box& space);
 
 }  // namespace roofcast::sampling

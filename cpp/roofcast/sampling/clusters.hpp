@@ -28,7 +28,7 @@ struct Cluster {
 /// those whose difference changes the total by less than the share `negligible`, unless the rarer is much the larger.
 std::vector<Cluster> cluster_by_size(const std::vector<Weighted>& items, std::size_t limit, double negligible);
 
-/// The same, the weightiest first, with up to four times the limit where the typical members would misstate a total.
+/// Puts the weightiest first, and allows up to four times the limit where the typical members would misstate a total.
 /// With `scaled`, each of them will be scaled to its cluster's mean size.
 std::vector<Cluster> faithful_clusters(const std::vector<Weighted>& items, std::size_t limit, double negligible,
                                        bool scaled = false);

@@ -10,15 +10,15 @@
 // A kernel that splits a block's index with / and %, or into bits, moves its addresses in mixed-radix digits.
 namespace roofcast::sampling {
 
-/// The bytes by which an address lies, at a position along an axis, from where it lies at the first. Unset where the
+/// Tells how many bytes an address lies, at a position along an axis, from its first place. It is unset where the
 /// block does not make the access.
 using Displacement = std::function<std::optional<std::int64_t>(std::int64_t position)>;
 
-/// The digits, fastest first, within each of which all the addresses move evenly. Empty if `may_go_on` ends the search.
+/// Finds the digits, fastest first, within each of which all addresses move evenly, unless `may_go_on` ends the search.
 std::vector<std::int64_t> find_radices(std::int64_t length, const std::vector<Displacement>& addresses,
                                        const std::function<bool()>& may_go_on);
 
-/// An address's stride for each digit. Empty unless they account for it at the `known` positions and at a few others.
+/// Gives an address's stride for each digit, if they account for it at the `known` positions and at a few others.
 std::vector<Step> digit_steps(std::int64_t length, const std::vector<std::int64_t>& radices,
                               const Displacement& address, std::vector<std::int64_t> known);
 

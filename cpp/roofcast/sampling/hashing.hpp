@@ -4,7 +4,8 @@
 
 namespace roofcast::sampling {
 
-/// Scrambles two words into one, by Fibonacci hashing with the high bits folded back in.
+/// Scrambles two words into one, by Fibonacci hashing with the high bits folded back in. It draws every sample and all
+/// random contents, so a change to it changes predictions. Keys and checksums use base/hash.hpp.
 constexpr std::uint64_t mixed(std::uint64_t a, std::uint64_t b) {
   constexpr std::uint64_t golden_ratio = 0x9e3779b97f4a7c15;
   std::uint64_t bits = (a + 1) * golden_ratio;

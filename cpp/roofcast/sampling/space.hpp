@@ -29,7 +29,7 @@ struct Box {
   [[nodiscard]] Index last() const;
   /// The middle for a share of 0.5. The share runs along the longest axis, and the others change irregularly with it.
   [[nodiscard]] Index at(double share) const;
-  /// Where a point lies in the order of the axes, from 0 to 1.
+  /// Tells where a point lies in the order of the axes, from 0 to 1.
   [[nodiscard]] double position_of(const Index& index) const;
 
   template <class Visit>

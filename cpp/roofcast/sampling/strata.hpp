@@ -34,7 +34,7 @@ class Strata {
 
   /// `drawn`: the cell is one point that stands for `cell.points` of which it was drawn.
   void add(const Cell& cell, const Reading& reading, bool drawn = false);
-  /// At most `limit` strata. Those of different keys are joined only if there are more keys than that.
+  /// Returns at most `limit` strata. Those of different keys are joined only if there are more keys than that.
   [[nodiscard]] std::vector<Stratum> joined(std::size_t limit) &&;
 
  private:
