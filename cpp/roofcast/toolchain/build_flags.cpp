@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "roofcast/base/encoding.hpp"
 #include "roofcast/base/files.hpp"
 #include "roofcast/base/format.hpp"
 #include "roofcast/base/scan.hpp"
@@ -85,7 +87,7 @@ void read_flags(const Words& words, const std::filesystem::path& folder, std::ve
     if (is_among(flag.name, file_options)) {
       if (depth == deepest_options_file) fail("the options file {} includes itself", flag.value);
       for (const std::string& file : listed_values(flag.value))
-        read_flags(shell_words(read_file(folder / file)), folder, flags, depth + 1);
+        read_flags(shell_words(utf8_text(read_file(folder / file))), folder, flags, depth + 1);
     } else if (is_among(flag.name, folder_options) || is_among(flag.name, path_options)) {
       for (const std::string& path : listed_values(flag.value)) {
         std::error_code missing;  // -include also searches the header folders
@@ -108,6 +110,14 @@ std::string without_target(std::string options) {
   return joined(kept, ",");
 }
 
+/// nvcc knows neither the GNU dialects nor the names that standards had as drafts.
+std::string standard_for_nvcc(std::string_view standard) {
+  const std::map<std::string_view, std::string_view> drafts{{"98", "03"}, {"0x", "11"}, {"1y", "14"},
+                                                            {"1z", "17"}, {"2a", "20"}, {"2b", "23"}};
+  const std::string_view year = after(standard, "++");
+  return year.empty() ? std::string(standard) : formatted("c++{}", drafts.contains(year) ? drafts.at(year) : year);
+}
+
 bool is_dropped(const Flag& flag) {
   return flag.name.empty() || is_among(flag.name, dropped_valued_options) || is_among(flag.name, dropped_switches);
 }
@@ -128,6 +138,21 @@ Words flags_of_command(const Words& command, const std::filesystem::path& folder
     if (takes_value(flag.name)) words.push_back(flag.value);
   }
   return words;
+}
+
+/// Names what sets each list apart from the others.
+std::string differences_of(const std::vector<Words>& lists) {
+  std::string text;
+  for (const Words& list : lists) {
+    Words own;
+    for (std::size_t i = 0; i < list.size(); ++i) {
+      const auto has_it = [&](const Words& other) { return std::ranges::count(other, list[i]) > 0; };
+      if (std::ranges::all_of(lists, has_it)) continue;
+      own.push_back(i > 0 && takes_value(list[i - 1]) ? formatted("{} {}", list[i - 1], list[i]) : list[i]);
+    }
+    text += formatted("\n  {:.400}", own.empty() ? "only the common flags" : joined(own, " "));
+  }
+  return text;
 }
 
 }  // namespace
@@ -156,22 +181,34 @@ Words shell_words(std::string_view text) {
 
 Words flags_from_compile_commands(const std::string& database, const std::string& file) {
   std::error_code ignored;
-  std::filesystem::path path = std::filesystem::absolute(database, ignored);
+  const std::size_t mark = std::filesystem::exists(database, ignored) ? std::string::npos : database.rfind('#');
+  const std::string wanted = mark == std::string::npos ? "" : database.substr(mark + 1);
+  std::filesystem::path path = std::filesystem::absolute(database.substr(0, mark), ignored);
   if (std::filesystem::is_directory(path, ignored)) path /= "compile_commands.json";
   Words others;
+  std::vector<Words> found;
   try {
-    for (const nlohmann::json& entry : nlohmann::json::parse(read_file(path))) {
+    for (const nlohmann::json& entry : nlohmann::json::parse(utf8_text(read_file(path)))) {
       const std::filesystem::path folder = path.parent_path() / entry.at("directory").get<std::string>();
-      if (std::filesystem::equivalent(folder / others.emplace_back(entry.at("file").get<std::string>()), file,
-                                      ignored)) {
-        const Words command = entry.contains("arguments") ? entry["arguments"].get<Words>()
-                                                          : shell_words(entry.at("command").get<std::string>());
-        return flags_of_command(command, folder, file);
-      }
+      others.push_back(entry.at("file").get<std::string>());
+      if (!std::filesystem::equivalent(folder / others.back(), file, ignored)) continue;
+      const Words command = entry.contains("arguments") ? entry["arguments"].get<Words>()
+                                                        : shell_words(entry.at("command").get<std::string>());
+      if (!contains(joined(command, " ") + ' ', wanted)) continue;
+      Words flags = flags_of_command(command, folder, file);
+      if (std::ranges::count(found, flags) == 0) found.push_back(std::move(flags));
     }
   } catch (const nlohmann::json::exception& error) {
     fail("{} is no compilation database: {}", path.string(), after(error.what(), "] "));
   }
+  if (found.size() == 1) return found.front();
+  if (!found.empty()) {
+    fail(
+        "{0} has {1} different commands for {2}; choose one by text that only it holds, such as its output, as in "
+        "'{0}#TEXT'. They differ in:{3}",
+        path.string(), found.size(), file, differences_of(found));
+  }
+  if (!wanted.empty()) fail("{} has no command for {} that holds '{}'", path.string(), file, wanted);
   fail("{} has no command for {}; {}", path.string(), file,
        others.empty() ? "it is empty" : "the nearest is for " + closest(file, others, 1).front());
 }
@@ -186,6 +223,7 @@ void add_flags(const Words& flags, Source& source) {
   read_flags(words, {}, read);
   for (Flag& flag : read) {
     if (is_among(flag.name, ptxas_options)) flag.value = without_target(flag.value);
+    if (is_among(flag.name, "-std --std")) flag.value = standard_for_nvcc(flag.value);
     if (is_among(flag.name, unmacro_options)) source.defines.erase(flag.value);
     if (is_among(flag.name, macro_options)) {
       for (const std::string& definition : listed_values(flag.value)) add_macro(definition, source.defines);

@@ -13,6 +13,7 @@ namespace roofcast::toolchain {
 std::vector<std::string> shell_words(std::string_view text);
 
 /// The flags with which a compile_commands.json, or the one in a folder, builds the file. Their paths are absolute.
+/// Throws if it builds the file in several ways, unless `database` ends in # and text that only one command holds.
 std::vector<std::string> flags_from_compile_commands(const std::string& database, const std::string& file);
 
 /// Adds the flags to the source: macros and header folders to its own lists, the rest to its options. Options files

@@ -34,6 +34,24 @@ TEST(BuildFlags, NoneChoosesTheTargetOrTheOutput) {
   EXPECT_EQ(with_flags(flags).options, (Words{"-rdc=true", "--ptxas-options", "-O2"}));
 }
 
+TEST(BuildFlags, NameTheStandardAsNvccDoes) {
+  EXPECT_EQ(with_flags({"-std=gnu++17"}).options, (Words{"-std", "c++17"}));
+  EXPECT_EQ(with_flags({"--std", "gnu++2a"}).options, (Words{"--std", "c++20"}));
+}
+
+TEST(BuildFlags, OfAFileThatIsBuiltInSeveralWaysMustBeChosen) {
+  const ScratchFolder folder;
+  const std::string file = folder.write("k.cu", "");
+  const std::string database = folder.write("compile_commands.json", R"([
+    {"directory": ".", "file": "k.cu", "command": "nvcc -DN=1 -arch=sm_80 -c k.cu -o small80.o"},
+    {"directory": ".", "file": "k.cu", "command": "nvcc -DN=1 -arch=sm_90 -c k.cu -o small90.o"},
+    {"directory": ".", "file": "k.cu", "command": "nvcc -DN=2 -c k.cu -o large.o"}])");
+  EXPECT_TRUE(fails_with("in:\n  -D N=1\n  -D N=2", [&] { flags_from_compile_commands(database, file); }));
+  EXPECT_EQ(flags_from_compile_commands(database + "#small", file), (Words{"-D", "N=1"}));
+  EXPECT_EQ(flags_from_compile_commands(folder.path() + "#large.o", file), (Words{"-D", "N=2"}));
+  EXPECT_TRUE(fails_with("holds 'huge'", [&] { flags_from_compile_commands(database + "#huge", file); }));
+}
+
 TEST(BuildFlags, ComeFromACompilationDatabase) {
   const ScratchFolder folder;
   const std::string file = folder.write("src/k.cu", "");
