@@ -1,9 +1,10 @@
 #pragma once
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
+
+#include "roofcast/base/hash.hpp"
 
 namespace roofcast {
 
@@ -17,9 +18,7 @@ class RecentResults {
   template <class Compute>
   Result find_or(const Key& key, Compute compute) {
     if (key.size() > longest_key) return compute();
-    std::uint64_t hash = 0;
-    for (const std::int64_t word : key) hash = (std::rotl(hash, 29) ^ static_cast<std::uint64_t>(word)) * golden_ratio;
-    Entry& entry = entries_[hash >> (64 - slot_bits)];
+    Entry& entry = entries_[hash_array(std::span(key)) % slots];
     if (entry.key != key) {
       entry.result = compute();
       entry.key = key;
@@ -28,8 +27,7 @@ class RecentResults {
   }
 
  private:
-  static constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
-  static constexpr int slot_bits = 11;
+  static constexpr std::size_t slots = 2048;
   static constexpr std::size_t longest_key = 600;  // so that all keys together stay under 10 MB
 
   struct Entry {
@@ -37,7 +35,7 @@ class RecentResults {
     Result result{};
   };
 
-  std::vector<Entry> entries_ = std::vector<Entry>(std::size_t{1} << slot_bits);
+  std::vector<Entry> entries_ = std::vector<Entry>(slots);
 };
 
 }  // namespace roofcast

@@ -2,14 +2,18 @@
 
 #include <bit>
 #include <type_traits>
+#include <vector>
+
+#include "roofcast/base/hash.hpp"
 
 namespace roofcast {
 namespace {
 
+/// Lays values out as words, to be hashed in one call.
 class Hasher {
  public:
-  explicit Hasher(std::uint64_t seed) : state_(seed) {}
-  [[nodiscard]] std::uint64_t result() const { return state_; }
+  explicit Hasher(std::uint64_t seed) : seed_(seed) {}
+  [[nodiscard]] std::uint64_t result() const { return hash_array(std::span(words_), seed_); }
 
   template <class... Values>
   void add_all(const Values&... values) {
@@ -23,7 +27,7 @@ class Hasher {
     if constexpr (std::is_floating_point_v<T>) {
       add(std::bit_cast<std::uint64_t>(static_cast<double>(value)));
     } else {
-      state_ = (std::rotl(state_, 29) ^ static_cast<std::uint64_t>(value)) * 0x9E3779B97F4A7C15 + 1;
+      words_.push_back(static_cast<std::uint64_t>(value));
     }
   }
 
@@ -61,7 +65,8 @@ class Hasher {
     add_all(block.blocks, block.launch_position, block.operations, block.loops, block.accesses, block.patterns);
   }
 
-  std::uint64_t state_;
+  std::uint64_t seed_;
+  std::vector<std::uint64_t> words_;
 };
 
 }  // namespace

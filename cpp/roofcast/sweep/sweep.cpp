@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "roofcast/base/format.hpp"
+#include "roofcast/base/hash.hpp"
 #include "roofcast/base/parallel.hpp"
 #include "roofcast/base/text.hpp"
 #include "roofcast/description/description.hpp"
@@ -159,8 +160,7 @@ class Sweeper {
     }
     const Device& device = changed ? *changed : request_.device;
     const Workload workload = kernel->workload(device, launch);
-    const std::uint64_t fingerprint =
-        std::max<std::uint64_t>(1, fingerprint_of(workload, std::hash<std::string>{}(figures)));
+    const std::uint64_t fingerprint = std::max<std::uint64_t>(1, fingerprint_of(workload, hash_bytes(figures)));
     if (copy_twin(fingerprint, row)) return;
 
     Estimate found = estimate(workload, device, request_.conditions);

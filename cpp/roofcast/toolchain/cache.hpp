@@ -17,8 +17,9 @@ std::string digest(std::string_view bytes);
 std::string encode_fields(const Fields& fields);
 std::optional<Fields> decode_fields(std::string_view bytes);
 
-/// Where the cache lies; empty if there is none.
-std::string cache_folder();
+/// Makes the cache's folder, or the one of this name in it, private to the user. The path is empty if there is no
+/// cache.
+std::string cache_folder(std::string_view name = {});
 
 /// The cache on disk only saves time: an entry that cannot be read is a miss, and one that cannot be written is lost.
 std::optional<Fields> cache_lookup(const Fields& key);

@@ -48,6 +48,37 @@ TEST_F(Cache, ACutOrChangedEntryIsAMissAndIsMadeAgain) {
   EXPECT_EQ(cache_lookup({"key"}), Fields{"anew"});
 }
 
+TEST_F(Cache, IsPrivateToItsUser) {
+  namespace fs = std::filesystem;
+  const auto mode_of = [&](const char* name) { return fs::status(folder.path(name)).permissions(); };
+  const auto make_open = [&](const char* name) {
+    fs::create_directories(folder.path(name));
+    fs::permissions(folder.path(name), fs::perms{0755});
+  };
+  setenv("ROOFCAST_CACHE", folder.path("new").c_str(), 1);
+  cache_store({"key"}, {"value"});
+  EXPECT_EQ(mode_of("new"), fs::perms::owner_all);
+
+  make_open("users/compiled-1");
+  make_open("users");
+  setenv("ROOFCAST_CACHE", folder.path("users").c_str(), 1);
+  cache_lookup({"key"});
+  EXPECT_EQ(mode_of("users/compiled-1"), fs::perms::owner_all);
+  EXPECT_EQ(mode_of("users"), fs::perms{0755});
+
+  make_open("roofcast");
+  unsetenv("ROOFCAST_CACHE");
+  setenv("XDG_CACHE_HOME", folder.path().c_str(), 1);
+  cache_lookup({"key"});
+  unsetenv("XDG_CACHE_HOME");
+  EXPECT_EQ(mode_of("roofcast"), fs::perms::owner_all);
+}
+
+TEST(Fields, OfAReleasedPickleStillDecode) {
+  EXPECT_EQ(decode_fields("55669b0488b5662e1:a2:bc"), (Fields{"a", "bc"}));
+  EXPECT_EQ(decode_fields("55669b0488b5662e1:a2:b"), std::nullopt);
+}
+
 TEST_F(Cache, AFolderThatCannotBeMadeOnlyCostsTime) {
   setenv("ROOFCAST_CACHE", (folder.write("file", "") + "/below").c_str(), 1);
   EXPECT_EQ(cached({"key"}, [] { return "first"; }), "first");
