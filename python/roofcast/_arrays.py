@@ -1,6 +1,7 @@
 """Turns arrays and tensors into the buffer strings of docs/kernels.md."""
 
 import math
+import sys
 from typing import Any
 
 import numpy as np
@@ -49,13 +50,14 @@ def layout_of(array: Any, name: str) -> tuple[list[int], list[int]]:
 
 
 def buffer_text(array: Any, name: str, contents: list[bytes]) -> str:
-    """Also adds to `contents` the values of an integer array on the host: indices and masks steer the kernel."""
+    """Also adds to `contents` the values of an array on the host, since they may steer the kernel."""
     element, parts = element_of(array.dtype, name)
     shape, strides = layout_of(array, name)
     if 0 in shape:
         return "null"
-    values = _host_integers(array, element)
-    if values is not None:
+    values = _host_values(array, element)
+    constant = None if values is None else _constant_float(values)
+    if values is not None and constant is None:
         contents.append(_storage_bytes(values, shape, strides))
     if parts > 1:
         shape, strides = [*shape, parts], [*(stride * parts for stride in strides), 1]
@@ -63,7 +65,7 @@ def buffer_text(array: Any, name: str, contents: list[bytes]) -> str:
     if strides != _dense_strides(shape):
         text += f":strides({','.join(map(str, strides))})"
     if values is not None:
-        text += ":data"
+        text += ":data" if constant is None else f":const({constant!r})"
     if hasattr(array, "storage_offset"):  # Of a view's offset, only the alignment matters.
         offset = array.storage_offset() % (_ALLOCATION_ALIGNMENT_BYTES // array.element_size()) * parts
         text += f":offset({offset})" if offset else ""
@@ -74,12 +76,26 @@ def _dense_strides(shape: list[int]) -> list[int]:
     return [math.prod(shape[axis + 1 :]) for axis in range(len(shape))]
 
 
-def _host_integers(array: Any, element: str) -> npt.NDArray[Any] | None:
-    if element != "bool" and element[0] not in "iu":
-        return None
+def _host_values(array: Any, element: str) -> npt.NDArray[Any] | None:
     if isinstance(array, np.ndarray):
         return array
-    return array.numpy() if getattr(array, "is_cpu", False) else None
+    if not getattr(array, "is_cpu", False):
+        return None
+    if element == "bool" or element[0] in "iu":
+        return np.asarray(array.numpy())
+    torch, tensor = sys.modules["torch"], array.detach().resolve_conj().resolve_neg()
+    if tensor.dtype not in (torch.float16, torch.float32, torch.float64, torch.complex64, torch.complex128):
+        tensor = tensor.view(getattr(torch, f"int{8 * tensor.element_size()}"))  # NumPy lacks the type, so its bits go.
+    return np.asarray(tensor.numpy())
+
+
+def _constant_float(values: npt.NDArray[Any]) -> float | None:
+    """The one value of an array of equal floats. Such arrays are often huge placeholders, and need no copy."""
+    if values.dtype.kind != "f":
+        return None
+    distinct = values[(*(slice(None) if step else 0 for step in values.strides), ...)]
+    low, high = float(distinct.min()), float(distinct.max())
+    return low if low == high and math.isfinite(low) else None
 
 
 def _storage_bytes(values: npt.NDArray[Any], shape: list[int], strides: list[int]) -> bytes:

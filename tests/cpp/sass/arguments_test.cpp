@@ -78,6 +78,42 @@ TEST(Arguments, BuffersHaveSizesNamesAndContents) {
   EXPECT_EQ(bound_to(8, "long*", {"i32[4]"}).assumptions.size(), 1);
 }
 
+TEST(Arguments, StatedValuesMustHaveThePointersType) {
+  using Cases = std::vector<std::pair<std::string, std::string>>;
+  for (const auto& [pointer, element] : Cases{{"int const*", "i64"},
+                                              {"int volatile*", "f32"},
+                                              {"float*", "f64"},
+                                              {"bool*", "i32"},
+                                              {"__half*", "bf16"},
+                                              {"uint2*", "i64"}}) {
+    EXPECT_TRUE(argument_fails(8, pointer, element + "[4]:const(1)", "would misread")) << pointer;
+  }
+  for (const auto& [pointer, element] : Cases{{"int*", "u32"},
+                                              {"void*", "f64"},
+                                              {"char*", "i32"},
+                                              {"float4*", "f16"},
+                                              {"unsigned short*", "bf16"},
+                                              {"float**", "u64"}}) {
+    EXPECT_TRUE(bound_to(8, pointer, {element + "[4]:const(1)"}).assumptions.empty()) << pointer;
+  }
+}
+
+TEST(Arguments, ANameNeverLeavesTheOrderInDoubt) {
+  KernelCode code;
+  const auto bound = [&](const char* first, const char* second, const char* third) {
+    return bind(code, {.grid = Dim3{}, .block = Dim3{32}, .args = {{first}, {second}, {third}}}).parameters;
+  };
+  code.parameters = {{0, 8, "x", "float*"}, {8, 4, "n", "int"}, {12, 4, "m", "int"}};
+  const auto in_order = bound("f32[4]", "1", "2");
+  EXPECT_EQ(bound("m=2", "f32[4]", "n=1"), in_order);
+  EXPECT_EQ(bound("label=f32[4]", "n=1", "m=2"), in_order);
+  EXPECT_TRUE(fails_with("no parameter 'label'", [&] { bound("label=f32[4]", "m=2", "n=1"); }));
+  EXPECT_TRUE(fails_with("no parameter 'mm'", [&] { bound("f32[4]", "mm=2", "1"); }));
+  for (Parameter& parameter : code.parameters) parameter.name.clear();
+  EXPECT_EQ(bound("label=f32[4]", "1", "2"), in_order);
+  EXPECT_TRUE(fails_with("does not show its parameters' names", [&] { bound("f32[4]", "m=i32:2", "n=1"); }));
+}
+
 TEST(Arguments, AnOffsetMovesThePointerAndTheContents) {
   const BoundLaunch launch = bound_to(8, "", {"u8[2]:data:offset(3)", {std::make_shared<std::string>("ab")}});
   EXPECT_EQ(field_at<std::uint64_t>(launch), buffer_address(0) + 3);

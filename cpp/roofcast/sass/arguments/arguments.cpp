@@ -1,5 +1,7 @@
 #include "roofcast/sass/arguments/arguments.hpp"
 
+#include <algorithm>
+
 #include "roofcast/base/format.hpp"
 #include "roofcast/base/readable_names.hpp"
 #include "roofcast/base/scan.hpp"
@@ -105,6 +107,23 @@ void check_against_type(const ArgumentValue& value, const Parameter& parameter) 
   }
 }
 
+/// Whether a pointer's elements differ from the buffer's in a way that changes their values.
+bool changes_values(std::string_view pointer, const ScalarType& given) {
+  if (std::ranges::count(pointer, '*') != 1) return false;
+  const std::string_view name = before(before(before(pointer, "*"), " const"), " volatile");
+  if (name.ends_with('2') || name.ends_with('3') || name.ends_with('4')) {
+    // Kernels move packed values in vectors of a wider type, but never in those of a narrower one.
+    const std::string_view part = name.substr(0, name.size() - 1);
+    const auto component = declared_scalar_type(part.starts_with('u') ? part.substr(1) : part);
+    return component && given.bytes > component->bytes;
+  }
+  const auto pointee = declared_scalar_type(name);
+  if (!pointee || name == "char" || name == "unsigned char") return false;  // these point at raw bytes
+  if (pointee->bytes != given.bytes) return true;
+  if (pointee->is_real()) return pointee->element != given.element;
+  return given.is_real() && given.bytes > 2;  // C has no narrow floats, so integers often hold their bits
+}
+
 std::string brief_type(const std::string& type) {
   constexpr std::size_t longest = 48;
   if (type.size() <= longest || !type.ends_with('>')) return type;
@@ -124,7 +143,7 @@ class ArgumentBinder {
     if (is_packed_accessor(parameter.type) && value.kind == ArgumentValue::Kind::pointer)
       value = packed_accessor(value, parameter.type);
     check_against_type(value, parameter);
-    note_other_elements(value, parameter, name);
+    check_elements(value, parameter, name);
     bound_.parameters.push_back(std::move(value.bytes));
   }
 
@@ -144,11 +163,15 @@ class ArgumentBinder {
     return {ArgumentValue::Kind::scalar, encode_scalar(text, type), type.bytes, type};
   }
 
-  void note_other_elements(const ArgumentValue& value, const Parameter& parameter, const std::string& name) {
+  void check_elements(const ArgumentValue& value, const Parameter& parameter, const std::string& name) {
     if (value.kind != ArgumentValue::Kind::pointer || !value.type || !is_pointer(parameter)) return;
-    const auto pointee = declared_scalar_type(before(before(parameter.type, "*"), " const"));
-    if (!pointee || pointee->bytes == 1) return;
-    if (pointee->bytes == value.type->bytes && pointee->is_real() == value.type->is_real()) return;
+    if (!changes_values(parameter.type, *value.type)) return;
+    if (value.has_values) {
+      fail(
+          "the buffer holds {} values, which the kernel would misread through its {}; convert them, as with NumPy's "
+          "astype",
+          value.type->name, parameter.type);
+    }
     bound_.assumptions.push_back(
         formatted("{} is given as {} but declared as {}; the kernel reads its bytes as they are.", name,
                   value.type->name, parameter.type));
@@ -169,7 +192,7 @@ BoundLaunch bind(const KernelCode& code, const Launch& launch) {
     bound.variables = launch.laid_out->variables;
     return bound;
   }
-  const std::vector<Argument> args = in_parameter_order(launch.args, code.parameters, bound.assumptions);
+  const std::vector<Argument> args = in_parameter_order(launch.args, code.parameters);
   if (args.size() != code.parameters.size()) {
     fail("the kernel has {} parameter{} but was given {} argument{}: {}", code.parameters.size(),
          code.parameters.size() == 1 ? "" : "s", args.size(), args.size() == 1 ? "" : "s", signature(code));

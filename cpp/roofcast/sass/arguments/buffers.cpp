@@ -49,7 +49,7 @@ Layout parse_layout(std::string_view text) {
   return layout;
 }
 
-/// From the first element to the end of the last.
+/// The span runs from the first element to the end of the last.
 std::int64_t span_bytes(const Layout& layout, int element_bytes) {
   double elements = 1;
   for (std::size_t i = 0; i < layout.shape.size(); ++i)

@@ -11,7 +11,7 @@
 
 namespace roofcast::sass {
 
-/// Half the distance between two buffers' addresses, and more than any card holds.
+/// This is half the distance between two buffers' addresses, and more than any card holds.
 inline constexpr std::int64_t max_buffer_bytes = std::int64_t{1} << 39;
 
 /// In elements, the outermost dimension first.

@@ -5,13 +5,14 @@
 #include "roofcast/base/format.hpp"
 #include "roofcast/base/scan.hpp"
 #include "roofcast/base/text.hpp"
+#include "roofcast/sass/arguments/scalars.hpp"
 
 namespace roofcast::sass {
 namespace {
 
 struct GivenName {
   std::string name;
-  bool required = false;  ///< it can mean nothing but a parameter
+  bool dotted = false;
 };
 
 /// Takes away a leading dot.
@@ -26,10 +27,17 @@ GivenName name_of_argument(std::string& argument) {
   return {name, dotted};
 }
 
+/// Whether it is a number, with or without a name and a type.
+bool is_number_argument(const Argument& argument) {
+  std::string_view value = trimmed(argument.text);
+  if (value.starts_with('{') || contains(value, "[")) return false;
+  value = value.substr(value.find_last_of("=:") + 1);
+  return parse_real(trimmed(value)).has_value();
+}
+
 }  // namespace
 
-std::vector<Argument> in_parameter_order(std::vector<Argument> arguments, const std::vector<Parameter>& parameters,
-                                         std::vector<std::string>& assumptions) {
+std::vector<Argument> in_parameter_order(std::vector<Argument> arguments, const std::vector<Parameter>& parameters) {
   std::vector<std::string> names;
   names.reserve(parameters.size());
   for (const Parameter& parameter : parameters) names.push_back(parameter.name);
@@ -37,8 +45,11 @@ std::vector<Argument> in_parameter_order(std::vector<Argument> arguments, const 
   std::vector<std::size_t> unnamed;
   std::string stranger;
   bool moves = false;
+  const bool several_numbers = std::ranges::count_if(arguments, is_number_argument) > 1;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    const auto [name, required] = name_of_argument(arguments[i].text);
+    const auto [name, dotted] = name_of_argument(arguments[i].text);
+    // A buffer's name may be a label for reports. A number's can only mean its parameter.
+    const bool required = dotted || (several_numbers && is_number_argument(arguments[i]));
     const std::size_t place = std::find(names.begin(), names.end(), name) - names.begin();
     if (name.empty()) {
       unnamed.push_back(i);
@@ -47,17 +58,21 @@ std::vector<Argument> in_parameter_order(std::vector<Argument> arguments, const 
       takers[place] = i;
       moves |= place != i;
     } else if (required && (names.empty() || names.front().empty())) {
-      fail("this code does not show its parameters' names, as source does; give the arguments in order");
+      fail(
+          "'{}': this code does not show its parameters' names, as source does; give the arguments in order, and "
+          "numbers without names",
+          name);
     } else if (required) {
       fail("the kernel has no parameter '{}'; {}", name, suggestion(name, names));
     } else {
       stranger = name;
     }
   }
-  if (moves && !stranger.empty())
-    assumptions.push_back(
-        formatted("'{}' names no parameter, so all arguments are taken in the order given.", stranger));
-  if (!moves || !stranger.empty() || arguments.size() != parameters.size()) return arguments;
+  if (moves && !stranger.empty()) {
+    fail("the kernel has no parameter '{}', while other names do not stand in their parameters' places; {}", stranger,
+         suggestion(stranger, names));
+  }
+  if (!moves || arguments.size() != parameters.size()) return arguments;
   std::vector<Argument> ordered;
   ordered.reserve(takers.size());
   auto next = unnamed.begin();

@@ -5,9 +5,8 @@
 
 namespace roofcast::sass {
 
-/// The arguments in the parameters' order. Those written NAME=VALUE go to the parameters of those names, provided that
-/// all the names are parameters'; otherwise a name only labels its buffer. A name written .NAME must be a parameter's.
-std::vector<Argument> in_parameter_order(std::vector<Argument> arguments, const std::vector<Parameter>& parameters,
-                                         std::vector<std::string>& assumptions);
+/// Puts the arguments in the parameters' order. Those written NAME=VALUE go to the parameters of those names. Any other
+/// name only labels its buffer, and is an error if it has a leading dot or leaves the order in doubt.
+std::vector<Argument> in_parameter_order(std::vector<Argument> arguments, const std::vector<Parameter>& parameters);
 
 }  // namespace roofcast::sass

@@ -11,7 +11,7 @@ namespace {
 constexpr std::string_view npy_magic = "\x93NUMPY";
 constexpr std::size_t npy_length_offset = 8;
 
-/// From a type such as "<f4".
+/// Reads a type such as "<f4".
 std::string npy_element(std::string_view type, const std::string& path) {
   const bool known = type.size() == 3 && contains("<|", type.substr(0, 1)) && contains("iufb", type.substr(1, 1)) &&
                      contains("1248", type.substr(2));

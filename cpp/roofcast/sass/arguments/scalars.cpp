@@ -74,7 +74,7 @@ struct WholeNumber {
   std::uint64_t magnitude = 0;
 };
 
-/// Exact, where a double would round.
+/// This is exact where a double would round.
 std::optional<WholeNumber> parse_whole(std::string_view text) {
   if (text == "true" || text == "false") return WholeNumber{false, text == "true" ? 1U : 0U};
   WholeNumber number{text.starts_with('-')};
@@ -102,7 +102,7 @@ std::uint64_t integer_bits(std::string_view text, double value, const ScalarType
   return whole->negative ? 0 - whole->magnitude : whole->magnitude;
 }
 
-/// Rounds to the nearest number of a binary format in the manner of IEEE 754. Unset if it overflows.
+/// Rounds to the nearest number of a binary format in the manner of IEEE 754. An overflow gives nothing.
 std::optional<std::uint64_t> narrow_real_bits(double value, int exponent_bits, int fraction_bits) {
   const int bias = (1 << (exponent_bits - 1)) - 1;
   const int exponent = value == 0 ? 1 - bias : std::max(std::ilogb(value), 1 - bias);

@@ -19,17 +19,17 @@ struct ScalarType {
   [[nodiscard]] bool is_real() const { return kind == Kind::real; }
 };
 
-/// From a name such as "f32". Throws for an unknown one.
+/// Reads a name such as "f32", and throws for an unknown one.
 ScalarType scalar_type(std::string_view name);
 bool is_scalar_type(std::string_view name);
 
-/// From a type of C++ or PTX. Unset for pointers, structures and untyped bits.
+/// Reads a type of C++ or PTX. Pointers, structures and untyped bits give nothing.
 std::optional<ScalarType> declared_scalar_type(std::string_view declared);
 
-/// An integer of this size that may be signed or not.
+/// Returns an integer of this size that may be signed or not.
 std::optional<ScalarType> untyped_integer(int bytes);
 
-/// A finite number in C's decimal or 0x spelling; true and false are 1 and 0. Unset for any other text.
+/// Reads a finite number in C's decimal or 0x spelling, or true and false as 1 and 0. Other text gives nothing.
 std::optional<double> parse_real(std::string_view text);
 
 /// Whether a number is written without a point or an exponent.

@@ -66,7 +66,7 @@ ArgumentValue ArgumentReader::read_value(std::string_view text, std::string name
   if (text == "null") return {ArgumentValue::Kind::pointer, little_endian(0, pointer_bytes), pointer_bytes};
   if (rest.starts_with('[')) {
     ArgumentValue pointer = add_buffer(parse_buffer(lower_case(text), contents_), std::move(name));
-    if (is_scalar_type(word)) pointer.type = scalar_type(word);
+    if (is_scalar_type(lower_case(word))) pointer.type = scalar_type(lower_case(word));
     return pointer;
   }
   if (rest.starts_with(':')) {
@@ -121,6 +121,7 @@ ArgumentValue ArgumentReader::add_buffer(BufferArgument argument, std::string na
     value = {ArgumentValue::Kind::tensor_map, value.bytes, tensor_map_alignment_bytes};
     value.bytes.resize(tensor_map_bytes);
   }
+  value.has_values = argument.bound.contents.kind != Contents::Kind::unstated;
   value.layout = std::move(argument.layout);
   buffers_.push_back(std::move(argument.bound));
   pointers_.push_back(value);

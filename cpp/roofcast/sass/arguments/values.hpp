@@ -22,6 +22,7 @@ struct ArgumentValue {
   int alignment_bytes = 1;
   std::optional<ScalarType> type{};  ///< of a scalar, or of a buffer's elements
   Layout layout{};                   ///< of a buffer
+  bool has_values = false;           ///< whether a buffer's contents are stated
 };
 
 std::string bytes_of_hex(std::string_view digits);
