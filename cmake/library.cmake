@@ -1,6 +1,11 @@
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS cpp/roofcast/*.cpp)
 file(GLOB view_sources CONFIGURE_DEPENDS cpp/roofcast/report/*.cpp)
 list(REMOVE_ITEM library_sources ${view_sources})
+if(APPLE) # It has no <elf.h>.
+  list(FILTER library_sources EXCLUDE REGEX "/elf/(contents|elf_file|merging)\\.cpp$")
+else()
+  list(FILTER library_sources EXCLUDE REGEX "/elf/unavailable\\.cpp$")
+endif()
 
 # Views are not on any hot path, and JSON code takes several times as long to compile when optimised fully.
 add_library(roofcast_views OBJECT ${view_sources})

@@ -10,7 +10,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace roofcast;
   const std::string text(reinterpret_cast<const char*>(data), size);
   try {
-    toolchain::parameter_names(text, "k", 2);
+    toolchain::declaration_of(text, "k", 2);
     toolchain::files_entered(text);
   } catch (const Error&) {
     return 0;

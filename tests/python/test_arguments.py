@@ -46,7 +46,7 @@ def test_every_form_of_a_structure_predicts_the_same(view):
 
 
 def test_records_keep_their_bytes_and_their_pointers():
-    assert text_of(CView(DATA, 3)) == "{hex:, f32[8], hex:0300000000000000}"
+    assert text_of(CView(DATA, 3)) == "{hex:, f32[8]:const(1.0), hex:0300000000000000}"
     assert text_of(np.array((1, 2), [("a", "u1"), ("b", "<i2")])[()]) == "{hex:010200}"
     assert text_of((ctypes.py_object * 2)("f16[4]", None)) == "{hex:, f16[4], hex:, null, hex:}"
 
@@ -66,18 +66,19 @@ def test_an_index_array_brings_its_values_where_its_strides_put_them():
 
 
 def test_shapes_and_layouts():
-    assert text_of(np.empty((3, 5), np.float16).T) == "f16[5x3]:strides(1,5)"
-    assert text_of(np.broadcast_to(np.float32(0), (9, 9))) == "f32[9x9]"
-    assert text_of(np.empty(4, np.complex64)) == "f32[4x2]"
+    assert text_of(np.zeros((3, 5), np.float16).T) == "f16[5x3]:strides(1,5):const(0.0)"
+    assert text_of(np.broadcast_to(np.float32(2), (10**5, 10**5))) == "f32[100000x100000]:const(2.0)"
+    assert text_of(np.empty(4, np.complex64)) == "f32[4x2]:data"
     assert text_of(np.empty(0)) == "null"
-    assert text_of(rc.packed_accessor(np.empty((3, 5)), 64)) == "{f64[3x5], i64:3, i64:5, i64:5, i64:1}"
+    assert text_of(rc.packed_accessor(np.eye(3, 5), 64)) == "{f64[3x5]:data, i64:3, i64:5, i64:5, i64:1}"
 
 
 GATHER = """__global__ void gather(const float* table, const int* index, float* out, int n) {
   if (threadIdx.x < n) out[threadIdx.x] = table[index[threadIdx.x]];
 }
 struct Pair { const float* x; float* y; };
-extern "C" __global__ void through(const Pair* p) { p->y[threadIdx.x] = p->x[threadIdx.x]; }"""
+extern "C" __global__ void through(const Pair* p) { p->y[threadIdx.x] = p->x[threadIdx.x]; }
+extern "C" __global__ void above(const float* x, float* y) { if (x[threadIdx.x] > 2) y[threadIdx.x] = 1; }"""
 
 
 def test_arguments_go_by_name_and_come_from_npy_files(tmp_path):
@@ -98,3 +99,15 @@ def test_arguments_go_by_name_and_come_from_npy_files(tmp_path):
 def test_a_structure_behind_a_pointer_in_a_c_kernel():
     through = rc.loads(GATHER, "through")
     assert rc.predict(through, "a100", 1, 32, ["{f32[32], f32[32]}"]).counters.global_store_sectors == 4
+
+
+def test_a_float_array_steers_and_one_of_another_type_is_refused(tmp_path):
+    def stored_sectors(x):
+        return rc.predict(rc.loads(GATHER, "above"), "a100", 1, 32, [x, "f32[32]"]).counters.global_store_sectors
+
+    assert stored_sectors(np.full(32, 3, np.float32)) == 4
+    assert stored_sectors(np.arange(32, dtype=np.float32) / 8) == 2
+    np.save(tmp_path / "double.npy", np.arange(32.0))
+    for wrong in (np.arange(32.0), tmp_path / "double.npy", np.arange(32, dtype=np.int32)):
+        with pytest.raises(rc.Error, match="would misread"):
+            stored_sectors(wrong)

@@ -88,3 +88,10 @@ def test_spills_in_a_log_slow_a_description():
     log = BUILDS / "ptxas-device-functions-spills.log"
     spilling, clean = (rc.load(rc.example("copy.toml"), name, resources=log) for name in ("wide_mix", "tree_sum"))
     assert rc.predict(spilling, "a100").seconds > 1.5 * rc.predict(clean, "a100").seconds
+
+
+def test_a_log_past_the_limit_is_refused_by_its_size(tmp_path):
+    with (tmp_path / "build.log").open("wb") as log:
+        log.truncate(2**40)  # It is sparse, and too large to be read.
+    with pytest.raises(rc.Error, match=f"the limit for such a file is {512 << 20}"):
+        rc.inspect(tmp_path / "build.log")

@@ -22,7 +22,7 @@ struct Dim3 {
   bool operator==(const Dim3&) const = default;
 };
 
-/// For a positive divisor and a value that is not negative.
+/// The divisor must be positive, and the value must not be negative.
 constexpr std::int64_t ceil_div(std::int64_t value, std::int64_t divisor) { return (value + divisor - 1) / divisor; }
 constexpr std::int64_t round_up(std::int64_t value, std::int64_t unit) { return ceil_div(value, unit) * unit; }
 

@@ -18,7 +18,7 @@ namespace {
 
 constexpr std::size_t listed_candidates = 12;
 
-/// Without what writers differ in: the return type, blanks, and suffixes as in "128ul".
+/// Drops what writers differ in: the return type, blanks, and suffixes as in "128ul".
 std::string canonical_name(std::string_view name) {
   std::string result;
   if (name.starts_with("void ")) name.remove_prefix(5);

@@ -18,7 +18,7 @@ constexpr std::size_t longest_readable_name = 56;
 
 bool is_short(std::string_view name) { return name.size() <= longest_readable_name; }
 
-/// Without those qualifiers, as "cub" in "cub::sort", for which `drops` holds, and without anonymous namespaces.
+/// Removes anonymous namespaces, and those qualifiers, such as "cub" in "cub::sort", for which `drops` holds.
 std::string without_scopes(std::string_view text, bool (*drops)(std::string_view scope)) {
   constexpr std::string_view anonymous = "(anonymous namespace)";
   std::string result;
@@ -41,7 +41,7 @@ struct NamedPart {
   std::vector<std::string> arguments;
 };
 
-/// As "S5_", which an outline has in place of a name that the symbol gave earlier.
+/// An outline has a word such as "S5_" in place of a name that the symbol gave earlier.
 bool is_back_reference(std::string_view name) {
   return name.ends_with('_') && name.find_first_of("ST") == 0 &&
          name.find_first_not_of("0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ") == name.size() - 1;
@@ -64,7 +64,8 @@ std::optional<NamedPart> first_named_part(const std::vector<std::string>& argume
   return std::nullopt;
 }
 
-/// Follows the named parts inwards, and keeps as many of the innermost as fit. Without any, the first arguments.
+/// Follows the named parts inwards, and keeps as many of the innermost as fit. If none do, it shows the first
+/// arguments.
 std::string summarised(const std::string& kernel, std::vector<std::string> arguments) {
   constexpr std::size_t deepest_part = 32;
   std::vector<std::string> words;
@@ -112,7 +113,7 @@ std::string readable_name(const std::string& name) {
 }
 
 std::string tagged_name(const std::string& symbol) {
-  std::uint32_t hash = 2166136261;  // FNV-1a, since a tag that a user has noted must not change
+  std::uint32_t hash = 2166136261;  // This stays FNV-1a, since a tag that a user has noted must not change.
   for (const unsigned char byte : portable_name(symbol)) hash = (hash ^ byte) * 16777619;
   return formatted("{}#{:04x}", readable_name(symbol), hash >> 16);
 }

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string_view>
 
-// Picking pieces out of the text that NVIDIA's tools print.
+// These functions pick pieces out of the text that NVIDIA's tools print.
 namespace roofcast {
 
 inline bool contains(std::string_view text, std::string_view piece) {
@@ -14,17 +14,17 @@ inline bool contains(std::string_view text, std::string_view piece) {
 /// Removes the first line from `text` and returns it, without blanks at either end.
 std::string_view take_line(std::string_view& text);
 
-/// What follows the first `marker`; empty if there is none.
+/// Returns what follows the first `marker`, or nothing if there is none.
 std::string_view after(std::string_view text, std::string_view marker);
 
-/// What precedes the first `marker`; everything if there is none.
+/// Returns what precedes the first `marker`, or everything if there is none.
 std::string_view before(std::string_view text, std::string_view marker);
 
 inline std::string_view between(std::string_view text, std::string_view open, std::string_view close) {
   return before(after(text, open), close);
 }
 
-/// The decimal or 0x number that `text` starts with, after blanks. Unset if there is none, or it is absurdly large.
+/// Reads the decimal or 0x number that `text` starts with, after blanks. An absurdly large one counts as none.
 std::optional<std::int64_t> leading_number(std::string_view text);
 
 bool is_identifier_character(char character);

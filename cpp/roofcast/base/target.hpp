@@ -18,7 +18,7 @@ struct CodeTarget {
 
 enum class CodeForm : unsigned char { machine_code, ptx };
 
-/// From "sm_90a" or "compute_90a", whatever follows.
+/// Reads "sm_90a" or "compute_90a", whatever follows.
 std::optional<CodeTarget> parse_target(std::string_view text);
 
 /// The target that allows all of a card's instructions.
@@ -29,7 +29,7 @@ bool runs_on(CodeTarget target, CodeForm form, int compute_capability);
 /// The target that the driver would take for the card.
 std::optional<CodeTarget> best_target(const std::vector<CodeTarget>& targets, CodeForm form, int compute_capability);
 
-/// As in "sm_80, sm_90", each once.
+/// Names each target once, as in "sm_80, sm_90".
 std::string target_list(const std::vector<CodeTarget>& targets);
 
 }  // namespace roofcast

@@ -20,7 +20,7 @@ class Description : public Kernel {
   [[nodiscard]] virtual const std::string& text() const = 0;
   [[nodiscard]] virtual const std::string& path() const = 0;
 
-  /// The same kernel with the registers and the stack frame that a compiler reported, in place of estimates.
+  /// Gives the kernel the registers and the stack frame that a compiler reported, in place of estimates.
   /// The spills are bytes per thread, as ptxas prints them.
   [[nodiscard]] virtual std::shared_ptr<const Description> with_compiled_resources(
       const Resources& resources, std::int64_t spill_store_bytes, std::int64_t spill_load_bytes) const = 0;

@@ -40,7 +40,7 @@ struct Figure {
 
 std::span<const Figure> figures();
 
-/// By key or short alias (clock, dram_bandwidth, l2_size, ...), in any letter case. Throws with a suggestion.
+/// Takes a key or a short alias, such as clock or l2_size, in any letter case. It throws with a suggestion.
 const Figure& find_figure(std::string_view key);
 
 /// Whether find_figure would find it.

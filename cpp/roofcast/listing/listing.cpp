@@ -1,6 +1,7 @@
 #include "roofcast/listing/listing.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "roofcast/base/format.hpp"
 #include "roofcast/base/names.hpp"
@@ -83,7 +84,6 @@ void append_compactly(std::string& result, std::string_view text) {
 }  // namespace
 
 std::vector<std::string_view> split_listings(std::string_view text) {
-  text = without_byte_order_mark(text);
   if (!text.starts_with(format_mark)) return {text};
   const auto format = leading_number(text.substr(format_mark.size())).value_or(0);
   if (format > disassembly_format) {
@@ -145,6 +145,35 @@ std::string extract_kernel(std::string_view listing, const std::string& name) {
     if (is_needed_section(section, code)) append_compactly(result, text);
   }
   for (const std::string_view remark : remark_lines(listing)) result.append(remark).append("\n");
+  return result;
+}
+
+std::vector<std::string> split_by_tags(std::string_view listing, const std::vector<std::string>& tags) {
+  const Sections sections = split_sections(listing);
+  std::vector<std::string> parts;
+  for (const std::string& tag : tags) {
+    std::string& part = parts.emplace_back(section_text(sections, ""));
+    for (const auto& [name, text] : sections) {
+      if (!name.ends_with(tag)) continue;
+      for (std::string_view rest = text; !rest.empty(); rest = after(rest, tag)) part += before(rest, tag);
+    }
+  }
+  return parts;
+}
+
+std::string with_dense_labels(std::string_view listing) {
+  constexpr std::string_view prefix = ".L_x_";
+  const auto number_at = [](std::string_view rest) { return leading_number(leading_identifier(rest)).value_or(0); };
+  std::map<std::int64_t, int> ranks;
+  for (std::string_view rest = after(listing, prefix); !rest.empty(); rest = after(rest, prefix))
+    ranks.try_emplace(number_at(rest));
+  int next = 0;
+  for (auto& [number, rank] : ranks) rank = next++;
+  std::string result(before(listing, prefix));
+  for (std::string_view rest = after(listing, prefix); !rest.empty(); rest = after(rest, prefix)) {
+    result.append(prefix).append(std::to_string(ranks[number_at(rest)]));
+    result += before(rest.substr(leading_identifier(rest).size()), prefix);
+  }
   return result;
 }
 

@@ -16,7 +16,7 @@ using Sections = std::map<std::string, std::string_view, std::less<>>;
 
 Sections split_sections(std::string_view listing);
 
-/// Empty if there is no such section.
+/// Returns an empty text if there is no such section.
 std::string_view section_text(const Sections& sections, std::string_view name);
 
 /// What the data directives of a section or attribute lay out.

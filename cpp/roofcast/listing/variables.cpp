@@ -86,8 +86,9 @@ void read_variables(const Sections& sections, KernelCode& code) {
     if (size != code.symbol_bytes.end() && offset + size->second <= std::ssize(initial.bytes))
       code.symbol_contents[size->first] = initial.bytes.substr(offset, size->second);
   }
-  for (const auto& [variable, offset] : read_data(section_text(sections, ".nv.constant3")).labels)
-    code.constant_offsets.emplace(variable, offset);
+  for (const auto& [variable, offset] : read_data(section_text(sections, ".nv.constant3")).labels) {
+    if (!variable.starts_with(".L_")) code.constant_offsets.emplace(variable, offset);
+  }
 }
 
 void place_variables(const Sections& sections, KernelCode& code) {

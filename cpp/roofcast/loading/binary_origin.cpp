@@ -5,7 +5,6 @@
 #include "roofcast/base/readable_names.hpp"
 #include "roofcast/listing/listing.hpp"
 #include "roofcast/loading/origin.hpp"
-#include "roofcast/toolchain/cubin.hpp"
 
 namespace roofcast {
 namespace {
@@ -37,6 +36,19 @@ class BinaryOrigin final : public CodeOrigin {
   [[nodiscard]] std::string name() const override { return readable_name(symbol_); }
 
   [[nodiscard]] std::string listing(int compute_capability, int /*register_limit*/) const override {
+    return chosen(compute_capability).listing();
+  }
+
+  [[nodiscard]] std::optional<KernelCubin> cubin(int compute_capability, int /*register_limit*/) const override {
+    return chosen(compute_capability);
+  }
+
+  [[nodiscard]] toolchain::Fields fields() const override {
+    return {"binary", symbol_, binary_.name(), binary_.bytes()};
+  }
+
+ private:
+  [[nodiscard]] KernelCubin chosen(int compute_capability) const {
     std::vector<const Binary::Image*> images;
     std::vector<CodeTarget> targets;
     for (const Binary::Image& image : binary_.images()) {
@@ -46,31 +58,27 @@ class BinaryOrigin final : public CodeOrigin {
     }
     if (const auto target = best_target(targets, CodeForm::machine_code, compute_capability)) {
       const Binary::Image& image = *images[std::find(targets.begin(), targets.end(), *target) - targets.begin()];
-      return toolchain::disassemble_kernel(binary_.cubin(image), symbol_, binary_.name()) +
-             note_remark(
-                 formatted("The code is the binary's cubin for {}, which the driver would take.", target->name()));
+      return {binary_.cubin(image), symbol_, binary_.name(),
+              note_remark(
+                  formatted("The code is the binary's cubin for {}, which the driver would take.", target->name()))};
     }
-    if (auto text = from_embedded_ptx(compute_capability)) return std::move(*text);
+    if (auto kernel = from_embedded_ptx(compute_capability)) return std::move(*kernel);
     fail("{0} has no code of {1} that an sm_{2} card can run (machine code: {3}; PTX: {4}); build it with -arch=sm_{2}",
          binary_.name(), name(), compute_capability, targets.empty() ? "none" : target_list(targets),
          binary_.ptx_targets().empty() ? "none" : target_list(binary_.ptx_targets()));
   }
 
-  [[nodiscard]] toolchain::Fields fields() const override {
-    return {"binary", symbol_, binary_.name(), binary_.bytes()};
-  }
-
- private:
-  [[nodiscard]] std::optional<std::string> from_embedded_ptx(int compute_capability) const {
+  [[nodiscard]] std::optional<KernelCubin> from_embedded_ptx(int compute_capability) const {
     std::vector<CodeTarget> targets = binary_.ptx_targets();
     while (const auto target = best_target(targets, CodeForm::ptx, compute_capability)) {
       const std::string text = binary_.ptx_module(*target, symbol_);
       if (!text.empty()) {
         const auto modules = toolchain::read_ptx(text, binary_.name());
-        return listing_from_ptx(modules.front(), symbol_, binary_.name(), compute_capability, 0) +
-               note_remark(formatted("The binary has no cubin for this card, so the code is from its PTX for {}.",
-                                     target->name())) +
-               (binary_.awaits_link() ? note_remark(link_time_note) : "");
+        KernelCubin kernel = cubin_from_ptx(modules.front(), symbol_, binary_.name(), compute_capability, 0);
+        kernel.remarks += note_remark(
+            formatted("The binary has no cubin for this card, so the code is from its PTX for {}.", target->name()));
+        if (binary_.awaits_link()) kernel.remarks += note_remark(link_time_note);
+        return kernel;
       }
       std::erase(targets, *target);
     }

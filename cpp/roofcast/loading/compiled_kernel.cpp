@@ -1,11 +1,15 @@
 #include "roofcast/loading/compiled_kernel.hpp"
 
+#include <algorithm>
+
+#include "roofcast/analysis/occupancy.hpp"
 #include "roofcast/base/format.hpp"
 #include "roofcast/base/readable_names.hpp"
 #include "roofcast/base/units.hpp"
 #include "roofcast/listing/listing.hpp"
 #include "roofcast/sass/arguments/arguments.hpp"
 #include "roofcast/sass/walk.hpp"
+#include "roofcast/toolchain/cubin.hpp"
 
 namespace roofcast {
 namespace {
@@ -24,6 +28,25 @@ std::string shared_memory_note(const Resources& resources, const Architecture& a
       "Over {} of shared memory launches only after cudaFuncSetAttribute(kernel, "
       "cudaFuncAttributeMaxDynamicSharedMemorySize, {}).",
       limit(), resources.dynamic_shared_bytes);
+}
+
+/// Blocks that wait for the whole grid must all be resident, so the driver refuses a larger cooperative launch.
+void check_grid_barrier(Workload& workload, const Device& device, bool recorded) {
+  const auto is_barrier = [&](const Access& access) {
+    return access.buffer >= 0 && workload.buffers[access.buffer].name == sass::grid_barrier_buffer;
+  };
+  const auto has_barrier = [&](const BlockClass& block) { return std::ranges::any_of(block.accesses, is_barrier); };
+  if (std::ranges::none_of(workload.classes, has_barrier)) return;
+  const std::int64_t resident =
+      std::int64_t{device.sm_count} * blocks_per_sm(device.architecture, workload.block.count(), workload.resources);
+  if (resident == 0 || workload.grid.count() <= resident) return;  // the model says why no block fits
+  const std::string cause = formatted(
+      "{} has a grid barrier, so it needs a cooperative launch with all its blocks resident, and the {} holds {} of "
+      "them",
+      workload.kernel, device.title, resident);
+  if (!recorded) fail("a grid of {} blocks cannot launch: {}", workload.grid.count(), cause);
+  // A program sizes such a grid by the card that it was recorded on, and would choose another here.
+  workload.warnings.push_back(formatted("{}, not {}; record the program on this card.", cause, workload.grid.count()));
 }
 
 }  // namespace
@@ -45,9 +68,7 @@ struct CompiledKernel::Built {
 
 CompiledKernel::CompiledKernel(OriginPointer origin, int register_limit, const Listings& listings)
     : origin_(std::move(origin)), register_limit_(register_limit) {
-  for (const auto& [architecture, text] : listings) built_[architecture] = std::make_shared<const Built>(text);
-  const auto own = origin_->own_architecture();
-  if (own && listings.empty() && register_limit == 0) built(*own);
+  for (const auto& [architecture, text] : listings) adopt_listing(architecture, text);
 }
 
 Workload CompiledKernel::workload(const Device& device, const Launch& launch) const {
@@ -57,6 +78,7 @@ Workload CompiledKernel::workload(const Device& device, const Launch& launch) co
   workload.kernel = kernel->name;
   workload.resources.dynamic_shared_bytes = bound.dynamic_shared_bytes;
   workload.resources.carveout_percent = launch.carveout_percent;
+  check_grid_barrier(workload, device, launch.laid_out != nullptr);
   auto& assumptions = workload.assumptions;
   assumptions.insert(assumptions.begin(), bound.assumptions.begin(), bound.assumptions.end());
   assumptions.insert(assumptions.begin(), kernel->code.notes.begin(), kernel->code.notes.end());
@@ -80,6 +102,24 @@ std::string CompiledKernel::listing(int compute_capability) const { return built
 
 const KernelCode& CompiledKernel::code(int compute_capability) const { return built(compute_capability)->code; }
 
+KernelCode CompiledKernel::attributes(int compute_capability) const {
+  if (const auto cubin = origin_->cubin(compute_capability, register_limit_)) {
+    if (auto found = toolchain::cubin_kernel_attributes(cubin->bytes, cubin->symbol, cubin->place)) return *found;
+  }
+  return code(compute_capability);
+}
+
+bool CompiledKernel::has_listing(int compute_capability) const {
+  const std::lock_guard lock(mutex_);
+  return built_.contains(compute_capability);
+}
+
+void CompiledKernel::adopt_listing(int compute_capability, std::string listing) const {
+  auto kernel = std::make_shared<const Built>(std::move(listing));
+  const std::lock_guard lock(mutex_);
+  built_.try_emplace(compute_capability, std::move(kernel));
+}
+
 CompiledKernel::Listings CompiledKernel::listings_so_far() const {
   const std::lock_guard lock(mutex_);
   Listings listings;
@@ -96,9 +136,8 @@ std::shared_ptr<const CompiledKernel::Built> CompiledKernel::built(int compute_c
   if (auto kernel = find()) return kernel;
   const std::lock_guard one_builder(building_);
   if (auto kernel = find()) return kernel;
-  auto kernel = std::make_shared<const Built>(origin_->listing(compute_capability, register_limit_));
-  const std::lock_guard lock(mutex_);
-  return built_[compute_capability] = std::move(kernel);
+  adopt_listing(compute_capability, origin_->listing(compute_capability, register_limit_));
+  return find();
 }
 
 }  // namespace roofcast

@@ -26,9 +26,15 @@ class CompiledKernel final : public Kernel {
   [[nodiscard]] const CodeOrigin& origin() const { return *origin_; }
   [[nodiscard]] int register_limit() const { return register_limit_; }
   [[nodiscard]] std::string listing(int compute_capability) const;
-  /// It lives as long as this kernel.
+  /// Disassembles the kernel if that has not been done. The code lives as long as this kernel.
   [[nodiscard]] const KernelCode& code(int compute_capability) const;
+  /// Gives at least what cubin_kernel_attributes does, and wherever possible with no disassembly.
+  [[nodiscard]] KernelCode attributes(int compute_capability) const;
+
+  [[nodiscard]] bool has_listing(int compute_capability) const;
   [[nodiscard]] Listings listings_so_far() const;
+  /// Takes a listing that was made elsewhere, unless the kernel has one already.
+  void adopt_listing(int compute_capability, std::string listing) const;
 
  private:
   struct Built;

@@ -2,18 +2,20 @@
 
 #include <algorithm>
 
+#include "roofcast/base/encoding.hpp"
+#include "roofcast/base/files.hpp"
 #include "roofcast/base/format.hpp"
 #include "roofcast/listing/listing.hpp"
 #include "roofcast/loading/origin.hpp"
 #include "roofcast/logs/build_log.hpp"
-#include "roofcast/toolchain/cubin.hpp"
 #include "roofcast/toolchain/file_kind.hpp"
+#include "roofcast/toolchain/nvdisasm.hpp"
 #include "roofcast/toolchain/ptxas.hpp"
 
 namespace roofcast {
 namespace {
 
-/// For source when no card is named: the oldest target with all that kernels commonly use.
+/// When no card is named, source is built for the oldest target with all that kernels commonly use.
 constexpr int default_source_architecture = 80;
 
 Findings compiled_findings(const toolchain::Compiled& compiled, const toolchain::PtxModule& module) {
@@ -126,7 +128,7 @@ Findings file_findings(const std::string& path, const LoadOptions& options,
     case FileKind::description:
       fail("{} is a description, whose resources depend on its parameters; `roofcast predict` shows them", path);
     default:
-      Findings findings = read_build_log(file.bytes);
+      Findings findings = read_build_log(utf8_text(read_file(path, max_log_bytes)));
       if (findings.records.empty() && findings.doubts.empty()) {
         findings.doubts.push_back(
             {"no resource lines were found; build with -Xptxas -v, and keep standard error in the log"});

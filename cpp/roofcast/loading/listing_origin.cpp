@@ -5,12 +5,12 @@
 #include "roofcast/base/readable_names.hpp"
 #include "roofcast/listing/listing.hpp"
 #include "roofcast/loading/origin.hpp"
-#include "roofcast/toolchain/cubin.hpp"
+#include "roofcast/toolchain/nvdisasm.hpp"
 
 namespace roofcast {
 namespace {
 
-/// Machine code that cannot be made again: a cubin, or a saved disassembly for one or more targets.
+/// Machine code that cannot be made again, as the listings of one or more targets.
 class ListingOrigin final : public CodeOrigin {
  public:
   ListingOrigin(std::vector<std::string> listings, std::string path, std::string symbol)
@@ -52,6 +52,33 @@ class ListingOrigin final : public CodeOrigin {
   std::string symbol_;
 };
 
+/// A cubin, which becomes a listing when that is asked for.
+class CubinOrigin final : public CodeOrigin {
+ public:
+  explicit CubinOrigin(KernelCubin kernel)
+      : kernel_(std::move(kernel)), architecture_(toolchain::cubin_architecture(kernel_.bytes, kernel_.place)) {}
+
+  [[nodiscard]] std::string name() const override { return readable_name(kernel_.symbol); }
+
+  [[nodiscard]] std::string listing(int compute_capability, int register_limit) const override {
+    return disassembled().listing(compute_capability, register_limit);
+  }
+
+  /// Whether another card can run it depends on the target's suffix, which the listing shows.
+  [[nodiscard]] std::optional<KernelCubin> cubin(int compute_capability, int /*register_limit*/) const override {
+    return compute_capability == architecture_ ? std::optional(kernel_) : std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<int> own_architecture() const override { return architecture_; }
+  [[nodiscard]] toolchain::Fields fields() const override { return disassembled().fields(); }
+
+ private:
+  [[nodiscard]] ListingOrigin disassembled() const { return {{kernel_.listing()}, kernel_.place, kernel_.symbol}; }
+
+  KernelCubin kernel_;
+  int architecture_;
+};
+
 template <class Work>
 auto naming_file(const std::string& path, Work work) {
   try {
@@ -63,9 +90,11 @@ auto naming_file(const std::string& path, Work work) {
 
 }  // namespace
 
+std::string KernelCubin::listing() const { return toolchain::disassemble_kernel(bytes, symbol, place) + remarks; }
+
 OriginPointer cubin_origin(std::string_view cubin, const std::string& path, const std::string& name) {
   const std::string symbol = select_kernel(name, toolchain::cubin_kernels(cubin, path), path);
-  return std::make_shared<ListingOrigin>(std::vector{toolchain::disassemble_kernel(cubin, symbol, path)}, path, symbol);
+  return std::make_shared<CubinOrigin>(KernelCubin{std::string(cubin), symbol, path});
 }
 
 OriginPointer disassembly_origin(std::string_view text, const std::string& path, const std::string& name) {

@@ -10,6 +10,7 @@
 #include "roofcast/listing/listing.hpp"
 #include "roofcast/loading/compiled_kernel.hpp"
 #include "roofcast/loading/logged_description.hpp"
+#include "roofcast/loading/modules.hpp"
 #include "roofcast/toolchain/file_kind.hpp"
 
 namespace roofcast {
@@ -65,7 +66,15 @@ std::shared_ptr<const Kernel> load_any(toolchain::Classified file, const std::st
   return std::make_shared<const CompiledKernel>(origin_of(std::move(file), path, options));
 }
 
-/// So that a saved listing finds its sources in any checkout.
+/// Makes the code that a file was built for at once, so that a bad file fails when it is loaded.
+std::shared_ptr<const Kernel> with_own_code(std::shared_ptr<const Kernel> kernel) {
+  const auto* compiled = dynamic_cast<const CompiledKernel*>(kernel.get());
+  if (const auto own = compiled != nullptr ? compiled->origin().own_architecture() : std::nullopt)
+    static_cast<void>(compiled->code(*own));
+  return kernel;
+}
+
+/// Makes paths relative to the current folder, so that a saved listing finds its sources in any checkout.
 std::string with_relative_paths(std::string_view listing) {
   std::error_code ignored;
   const std::string here = '"' + std::filesystem::current_path(ignored).string() + '/';
@@ -79,12 +88,16 @@ std::string with_relative_paths(std::string_view listing) {
 }  // namespace
 
 std::shared_ptr<const Kernel> load(const std::string& path, const LoadOptions& options) {
+  return with_own_code(load_deferred(path, options));
+}
+
+std::shared_ptr<const Kernel> load_deferred(const std::string& path, const LoadOptions& options) {
   return load_any(toolchain::classify_file(path), path, options);
 }
 
 std::shared_ptr<const Kernel> load_contents(std::string bytes, const LoadOptions& options,
                                             const std::string& file_name) {
-  return load_any(toolchain::classify(std::move(bytes), file_name), file_name, options);
+  return with_own_code(load_any(toolchain::classify(std::move(bytes), file_name), file_name, options));
 }
 
 std::string disassembly(const Kernel& kernel, const std::vector<int>& compute_capabilities) {

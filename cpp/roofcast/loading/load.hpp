@@ -24,7 +24,7 @@ struct LoadOptions {
 /// Reads CUDA source, PTX, a cubin, an object file, executable or library, a saved disassembly, or a description.
 std::shared_ptr<const Kernel> load(const std::string& path, const LoadOptions& options = {});
 
-/// The same for contents in memory. Their kind shows in the bytes; `file_name` names them in messages and source lines.
+/// Loads contents from memory. Their kind shows in the bytes; `file_name` names them in messages and source lines.
 std::shared_ptr<const Kernel> load_contents(std::string bytes, const LoadOptions& options = {},
                                             const std::string& file_name = "kernel.cu");
 

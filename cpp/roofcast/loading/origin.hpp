@@ -12,20 +12,35 @@
 
 namespace roofcast {
 
-/// Where a compiled kernel's machine code comes from.
+/// A kernel in a cubin, with the remarks that its listing gets.
+struct KernelCubin {
+  std::string bytes;
+  std::string symbol;
+  std::string place;  ///< names the cubin in messages
+  std::string remarks{};
+
+  [[nodiscard]] std::string listing() const;
+};
+
+/// An origin is where a compiled kernel's machine code comes from.
 class CodeOrigin {
  public:
   virtual ~CodeOrigin() = default;
 
-  /// As far as it is known before any code is made.
+  /// Names the kernel as far as is known before any code is made.
   [[nodiscard]] virtual std::string name() const = 0;
 
   /// The listing of the kernel alone, as that card would run it. A register limit of 0 is none.
   [[nodiscard]] virtual std::string listing(int compute_capability, int register_limit) const = 0;
 
+  /// The cubin whose listing that is, if the origin can give it without nvcc or nvdisasm.
+  [[nodiscard]] virtual std::optional<KernelCubin> cubin(int /*compute_capability*/, int /*register_limit*/) const {
+    return std::nullopt;
+  }
+
   [[nodiscard]] virtual bool can_rebuild() const { return false; }
 
-  /// The same source with these macros as well; null if it is not source.
+  /// Returns the same source with these macros as well, or null if it is not source.
   [[nodiscard]] virtual std::shared_ptr<const CodeOrigin> with_macros(
       const std::map<std::string, std::string>& /*macros*/) const {
     return nullptr;
@@ -53,8 +68,8 @@ OriginPointer binary_origin(toolchain::Binary binary, const std::string& name);
 std::pair<toolchain::Compiled, std::string> compile_kernel(const toolchain::Source& source, const std::string& name,
                                                            int compute_capability, int register_limit);
 
-/// Assembles and disassembles one entry of a module.
-std::string listing_from_ptx(const toolchain::PtxModule& module, const std::string& entry, const std::string& path,
-                             int compute_capability, int register_limit);
+/// Assembles one entry of a module.
+KernelCubin cubin_from_ptx(const toolchain::PtxModule& module, const std::string& entry, const std::string& path,
+                           int compute_capability, int register_limit);
 
 }  // namespace roofcast

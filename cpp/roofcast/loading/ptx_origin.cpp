@@ -4,7 +4,6 @@
 #include "roofcast/base/readable_names.hpp"
 #include "roofcast/listing/listing.hpp"
 #include "roofcast/loading/origin.hpp"
-#include "roofcast/toolchain/cubin.hpp"
 #include "roofcast/toolchain/ptxas.hpp"
 #include "roofcast/toolchain/tools.hpp"
 
@@ -24,10 +23,11 @@ class PtxOrigin final : public CodeOrigin {
   [[nodiscard]] std::string name() const override { return readable_name(symbol_); }
 
   [[nodiscard]] std::string listing(int compute_capability, int register_limit) const override {
-    const toolchain::PtxModule& module = *toolchain::choose_module(modules_, symbol_, compute_capability);
-    std::string text = listing_from_ptx(module, symbol_, path_, compute_capability, register_limit);
-    if (modules_.size() == 1) return text;
-    return text + note_remark("Of the file's several modules, the one for " + module.target.name() + " was taken.");
+    return assembled(compute_capability, register_limit).listing();
+  }
+
+  [[nodiscard]] std::optional<KernelCubin> cubin(int compute_capability, int register_limit) const override {
+    return assembled(compute_capability, register_limit);
   }
 
   [[nodiscard]] bool can_rebuild() const override { return true; }
@@ -41,6 +41,15 @@ class PtxOrigin final : public CodeOrigin {
   [[nodiscard]] toolchain::Fields fields() const override { return {"ptx", symbol_, path_, text_}; }
 
  private:
+  [[nodiscard]] KernelCubin assembled(int compute_capability, int register_limit) const {
+    const toolchain::PtxModule& module = *toolchain::choose_module(modules_, symbol_, compute_capability);
+    KernelCubin kernel = cubin_from_ptx(module, symbol_, path_, compute_capability, register_limit);
+    if (modules_.size() > 1)
+      kernel.remarks +=
+          note_remark("Of the file's several modules, the one for " + module.target.name() + " was taken.");
+    return kernel;
+  }
+
   std::string text_;
   std::string path_;
   std::vector<toolchain::PtxModule> modules_;
@@ -49,14 +58,14 @@ class PtxOrigin final : public CodeOrigin {
 
 }  // namespace
 
-std::string listing_from_ptx(const toolchain::PtxModule& module, const std::string& entry, const std::string& path,
-                             int compute_capability, int register_limit) {
-  const toolchain::Compiled compiled = toolchain::assemble(module, {path, compute_capability, entry, register_limit});
-  std::string text = toolchain::disassemble_kernel(compiled.cubin, entry, path);
-  for (const std::string& note : compiled.notes) text += note_remark(note);
+KernelCubin cubin_from_ptx(const toolchain::PtxModule& module, const std::string& entry, const std::string& path,
+                           int compute_capability, int register_limit) {
+  toolchain::Compiled compiled = toolchain::assemble(module, {path, compute_capability, entry, register_limit});
+  KernelCubin kernel{std::move(compiled.cubin), entry, path};
+  for (const std::string& note : compiled.notes) kernel.remarks += note_remark(note);
   const auto& types = module.entry(entry)->parameter_types;
-  for (std::size_t i = 0; i < types.size(); ++i) text += parameter_remark(i, "", types[i]);
-  return text;
+  for (std::size_t i = 0; i < types.size(); ++i) kernel.remarks += parameter_remark(i, "", types[i]);
+  return kernel;
 }
 
 OriginPointer ptx_origin(std::string text, const std::string& path, const std::string& name) {

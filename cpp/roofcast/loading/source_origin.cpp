@@ -10,8 +10,8 @@
 #include "roofcast/base/text.hpp"
 #include "roofcast/listing/listing.hpp"
 #include "roofcast/toolchain/build_flags.hpp"
-#include "roofcast/toolchain/cubin.hpp"
 #include "roofcast/toolchain/declarations.hpp"
+#include "roofcast/toolchain/nvdisasm.hpp"
 
 namespace roofcast {
 namespace {
@@ -113,8 +113,11 @@ std::string SourceOrigin::remarks(const toolchain::Compiled& compiled, const std
   const auto modules = toolchain::read_ptx(compiled.ptx, source_.path);
   if (const auto* entry = modules.front().entry(symbol)) {
     const auto& types = entry->parameter_types;
-    const auto names = toolchain::parameter_names(source_.text, symbol, types.size());
-    for (std::size_t i = 0; i < types.size(); ++i) text += parameter_remark(i, names[i], types[i]);
+    const toolchain::DeclaredKernel declared = toolchain::declaration_of(source_.text, symbol, types.size());
+    for (std::size_t i = 0; i < types.size(); ++i) {
+      const std::string& pointer = declared.pointer_types[i];  // an extern "C" kernel's symbol does not show it
+      text += parameter_remark(i, declared.parameter_names[i], pointer.empty() ? types[i] : pointer);
+    }
   }
   return text;
 }

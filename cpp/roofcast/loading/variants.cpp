@@ -8,8 +8,8 @@
 #include "roofcast/base/scan.hpp"
 #include "roofcast/loading/compiled_kernel.hpp"
 #include "roofcast/loading/source_origin.hpp"
-#include "roofcast/toolchain/cubin.hpp"
 #include "roofcast/toolchain/merged_ptx.hpp"
+#include "roofcast/toolchain/nvdisasm.hpp"
 #include "roofcast/toolchain/tools.hpp"
 
 namespace roofcast {
@@ -28,7 +28,7 @@ struct Variant {
 };
 
 /// The variants must have `common_ptx` in common. Those that ptxas refuses by name are left to fail alone.
-void disassemble_together(const std::string& common_ptx, std::vector<Variant*> group) {
+void finish_together(const std::string& common_ptx, std::vector<Variant*> group) {
   while (!group.empty()) {
     std::string ptx = common_ptx;
     for (const Variant* variant : group) ptx += variant->own_ptx;
@@ -100,7 +100,7 @@ std::vector<std::shared_ptr<const Kernel>> build_together(std::vector<std::share
       groups[{std::move(common_ptx), origin->source().options, request.register_limit}].push_back(&variant);
   }
   for (const auto& [common, group] : groups) {
-    if (!stopped || !stopped()) disassemble_together(std::get<std::string>(common), group);
+    if (!stopped || !stopped()) finish_together(std::get<std::string>(common), group);
   }
 
   for (const Variant& variant : variants) {

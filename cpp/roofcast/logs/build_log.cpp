@@ -127,8 +127,6 @@ void apply_complaints(Findings& findings, const std::vector<LogMessage>& message
 }  // namespace
 
 Findings read_build_log(std::string_view log) {
-  if (std::ssize(log) > max_log_bytes)
-    fail("a log may have up to {} bytes; keep only the lines of ptxas and nvlink", max_log_bytes);
   const std::vector<std::string> lines = plain_lines(log);
   const std::vector<LogMessage> messages = log_messages(lines);
   Findings findings = without_repeats(read_streams(messages, ptxas_findings));

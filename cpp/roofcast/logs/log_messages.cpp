@@ -106,7 +106,7 @@ bool marks_gap(std::string_view line) {
   return text == "..." || text == "[...]" || (is_remark && says_so && !contains(text, "warning"));
 }
 
-/// Also sets `start` to where the tool's words begin.
+/// It also sets `start` to where the tool's words begin.
 std::optional<LogMessage> read_message(std::string_view line, std::size_t& start) {
   const auto found = [&](std::string_view phrase) { return (start = line.find(phrase)) != std::string_view::npos; };
   const auto counts_registers = [&](std::string_view phrase) {
@@ -131,7 +131,7 @@ bool goes_on_after(const std::vector<std::string>& lines, std::size_t index) {
   return index + 1 < lines.size() && lines[index + 1].starts_with(',');
 }
 
-/// Terminals and PowerShell break long lines. Null if the following lines do not complete this one.
+/// Terminals and PowerShell break long lines. It gives nothing if the next lines do not complete this one.
 std::optional<LogMessage> unwrapped(const std::vector<std::string>& lines, std::size_t first) {
   std::string line = lines[first];
   std::size_t start = 0;

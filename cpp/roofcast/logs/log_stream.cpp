@@ -122,7 +122,7 @@ class PtxasReader {
     announced_.erase(entry);
   }
 
-  /// For logs that have no properties: old ones, and those that were filtered.
+  /// Old logs, and those that were filtered, have no lines of properties.
   void admit_announced() {
     for (const LogMessage* entry : announced_) used_.add_name(*entry);
     announced_.clear();

@@ -27,7 +27,7 @@ struct KernelRecord {
 
   bool operator==(const KernelRecord&) const = default;
 
-  /// With the defaults of Resources for what is unset.
+  /// What is unset takes the default of Resources.
   [[nodiscard]] Resources resources() const;
 };
 
@@ -44,11 +44,11 @@ struct Findings {
 
   void append(const Findings& other);
 
-  /// Of the sound kernels and the doubtful ones, sorted and each once.
+  /// Names the sound kernels and the doubtful ones, sorted and each once.
   [[nodiscard]] std::vector<std::string> names() const;
 };
 
-/// The kernel's record for the code that the card would run, or else for the nearest target. Null if it has none.
+/// Finds the kernel's record, if it has any, for the code that the card would run, or else for the nearest target.
 const KernelRecord* record_for(const std::vector<KernelRecord>& records, const std::string& name,
                                int compute_capability);
 

@@ -36,7 +36,7 @@ class ResourceDumpReader {
   }
 
  private:
-  /// Not what compilers say about a function, in a log that has both.
+  /// In a log that has both, what compilers say about a function does not count.
   [[nodiscard]] bool names_function(std::string_view line) const {
     const std::string_view name = trimmed(after(line, "Function "));
     return !name.empty() && !name.starts_with("properties") &&

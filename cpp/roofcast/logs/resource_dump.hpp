@@ -14,7 +14,7 @@ inline constexpr std::int64_t printed_reserve_bytes = 1024;
 /// The kernels in the output of `cuobjdump -res-usage`.
 Findings resource_dump_findings(const std::vector<std::string>& lines);
 
-/// For records whose tool may have counted the reserve, but which name no target.
+/// Adds a doubt about records whose tool may have counted the reserve, but which name no target.
 void doubt_unknown_reserve(Findings& findings);
 
 }  // namespace roofcast

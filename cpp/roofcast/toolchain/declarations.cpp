@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
+#include <optional>
 
 #include "roofcast/base/names.hpp"
 #include "roofcast/base/scan.hpp"
@@ -22,6 +24,32 @@ std::string declared_name(std::string_view parameter) {
   return std::string(is_type ? "" : name);
 }
 
+/// Spells the type as a demangled name would, but without qualifiers.
+std::string declared_pointer(std::string_view parameter) {
+  static const std::map<std::string, std::string, std::less<>> spellings{{"unsigned", "unsigned int"},
+                                                                         {"int8_t", "signed char"},
+                                                                         {"int16_t", "short"},
+                                                                         {"uint16_t", "unsigned short"},
+                                                                         {"int32_t", "int"},
+                                                                         {"uint32_t", "unsigned int"},
+                                                                         {"int64_t", "long long"},
+                                                                         {"uint64_t", "unsigned long long"},
+                                                                         {"size_t", "unsigned long long"},
+                                                                         {"half", "__half"}};
+  constexpr std::array plain = {"bool",          "short",     "unsigned short",     "int",    "unsigned int",  "long",
+                                "unsigned long", "long long", "unsigned long long", "__half", "__nv_bfloat16", "float",
+                                "double"};
+  if (std::ranges::count(parameter, '*') != 1 || contains(parameter, "[") || contains(parameter, "(")) return {};
+  std::vector<std::string> words;
+  for (const std::string_view piece : split(before(parameter, "*"), ' ')) {
+    const std::string_view word = trimmed(piece);
+    if (!word.empty() && word != "const" && word != "volatile") words.emplace_back(word);
+  }
+  const std::string type = joined(words, " ");
+  if (const auto found = spellings.find(type); found != spellings.end()) return found->second + '*';
+  return std::ranges::count(plain, type) > 0 ? type + '*' : "";
+}
+
 }  // namespace
 
 std::vector<DeclaredKernel> declared_kernels(std::string_view source) {
@@ -36,22 +64,25 @@ std::vector<DeclaredKernel> declared_kernels(std::string_view source) {
     kernel.name = trailing_identifier(trimmed(split_last_group(trimmed(start), '<', '>').first));
     for (const std::string& parameter : split_list(list.substr(1, list.size() - 2))) {
       kernel.parameter_names.push_back(declared_name(parameter));
+      kernel.pointer_types.push_back(declared_pointer(parameter));
     }
   }
   return kernels;
 }
 
-std::vector<std::string> parameter_names(std::string_view source, const std::string& symbol, std::size_t count) {
+DeclaredKernel declaration_of(std::string_view source, const std::string& symbol, std::size_t count) {
   const std::string instance = short_name(symbol);
   const std::string_view name = trailing_identifier(split_last_group(instance, '<', '>').first);
-  std::vector<std::string> names;
+  const DeclaredKernel unknown{std::string(name), std::vector<std::string>(count), std::vector<std::string>(count)};
+  std::optional<DeclaredKernel> found;
   for (const DeclaredKernel& kernel : declared_kernels(source)) {
     if (kernel.name != name || kernel.parameter_names.size() != count) continue;
-    if (!names.empty() && names != kernel.parameter_names) return std::vector<std::string>(count);  // overloads
-    names = kernel.parameter_names;
+    // There are several for overloads, and for the branches of an #if.
+    if (found && found->parameter_names != kernel.parameter_names) return unknown;
+    if (found && found->pointer_types != kernel.pointer_types) found->pointer_types = unknown.pointer_types;
+    if (!found) found = kernel;
   }
-  names.resize(count);
-  return names;
+  return found.value_or(unknown);
 }
 
 }  // namespace roofcast::toolchain

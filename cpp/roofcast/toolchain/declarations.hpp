@@ -4,17 +4,18 @@
 #include <string_view>
 #include <vector>
 
-// A glance at CUDA source, only for names in reports: it sees neither macros nor headers.
+// These functions glance at CUDA source for what its code does not show. They see neither macros nor headers.
 namespace roofcast::toolchain {
 
 struct DeclaredKernel {
   std::string name;
   std::vector<std::string> parameter_names;  ///< empty for one that has none
+  std::vector<std::string> pointer_types;    ///< as in "int*"; empty for all but pointers to numbers
 };
 
 std::vector<DeclaredKernel> declared_kernels(std::string_view source);
 
-/// Always `count` names; empty ones where the source does not show them.
-std::vector<std::string> parameter_names(std::string_view source, const std::string& symbol, std::size_t count);
+/// The declaration of the kernel with this symbol and `count` parameters. What the source does not show is empty.
+DeclaredKernel declaration_of(std::string_view source, const std::string& symbol, std::size_t count);
 
 }  // namespace roofcast::toolchain

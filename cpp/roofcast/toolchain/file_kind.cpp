@@ -1,12 +1,11 @@
 #include "roofcast/toolchain/file_kind.hpp"
 
-#include <iconv.h>
-
 #include <algorithm>
 #include <array>
 #include <filesystem>
 #include <fstream>
 
+#include "roofcast/base/encoding.hpp"
 #include "roofcast/base/files.hpp"
 #include "roofcast/base/scan.hpp"
 #include "roofcast/base/text.hpp"
@@ -15,21 +14,9 @@
 namespace roofcast::toolchain {
 namespace {
 
-/// Of a file that is cut within a character, what comes before.
-std::string from_utf16(std::string bytes) {
-  std::string text(2 * bytes.size(), '\0');
-  char* from = bytes.data();
-  char* to = text.data();
-  std::size_t from_left = bytes.size();
-  std::size_t to_left = text.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  iconv(converter, &from, &from_left, &to, &to_left);
-  iconv_close(converter);
-  text.resize(text.size() - to_left);
-  return text;
-}
+constexpr std::size_t head_bytes = 64 << 10;
 
-/// ELF, a static library, a fat binary, or a Windows program.
+/// Whether it is ELF, a static library, a fat binary or a Windows program.
 bool is_host_binary(std::string_view bytes) {
   return bytes.starts_with("\177ELF") || bytes.starts_with("!<arch>\n") || bytes.starts_with("\x50\xED\x55\xBA") ||
          bytes.starts_with("MZ\x90");
@@ -44,7 +31,6 @@ bool starts_like_toml(std::string_view text) {
 
 FileKind text_kind(std::string_view text, const std::string& ending) {
   constexpr std::array source_endings = {".cu", ".cuh", ".cpp", ".cc", ".cxx", ".c", ".h", ".hpp"};
-  constexpr std::size_t head_bytes = 64 << 10;
   if (ending == ".toml") return FileKind::description;
   const std::string head = without_comments(text.substr(0, head_bytes));
   const bool is_dump = contains(head, "Fatbin ptx code:") && contains(text, "\n.version ");
@@ -61,19 +47,20 @@ Classified classify(std::string bytes, const std::string& file_name) {
   const std::string ending = lower_case(std::filesystem::path(file_name).extension().string());
   if (is_cubin(bytes)) return {FileKind::cubin, std::move(bytes)};
   if (is_host_binary(bytes) || ending == ".obj") return {FileKind::binary, std::move(bytes)};
-  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) bytes = from_utf16(std::move(bytes));
-  bytes.erase(0, bytes.size() - without_byte_order_mark(bytes).size());
+  bytes = utf8_text(std::move(bytes));
   while (bytes.ends_with('\0')) bytes.pop_back();  // NVRTC's PTX keeps C's terminator
   const FileKind kind = text_kind(bytes, ending);
   return {kind == FileKind::other_text && ending == ".cubin" ? FileKind::cubin : kind, std::move(bytes)};
 }
 
 Classified classify_file(const std::string& path) {
-  std::string head(32, '\0');
+  std::string head(head_bytes, '\0');
   std::error_code ignored;
-  if (std::filesystem::is_regular_file(path, ignored))
-    std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head));
-  if (is_host_binary(head) && !is_cubin(head)) return {FileKind::binary, {}};
+  if (std::filesystem::is_regular_file(path, ignored) &&
+      (std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head)) || is_host_binary(head))) {
+    const FileKind kind = classify(std::move(head), path).kind;
+    if (kind == FileKind::binary || kind == FileKind::other_text) return {kind, {}};
+  }
   return classify(read_file(path), path);
 }
 

@@ -13,10 +13,10 @@ struct Classified {
   std::string bytes;  ///< text is UTF-8 with no byte-order mark
 };
 
-/// By the bytes where they tell, else by the name's ending.
+/// The bytes decide where they tell, and otherwise the name's ending does.
 Classified classify(std::string bytes, const std::string& file_name);
 
-/// The same for a file, but a binary is not read: its bytes are left empty.
+/// Binaries and other text may be huge, so their bytes may be left unread and empty.
 Classified classify_file(const std::string& path);
 
 /// C or PTX with blanks in place of its comments, so that lines keep their numbers.

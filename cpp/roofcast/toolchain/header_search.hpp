@@ -22,7 +22,7 @@ std::vector<std::string> toolkit_programs(const std::vector<std::string>& header
 /// nvcc spells the paths of its own headers from its own folder.
 bool is_in_toolkit(const std::string& path);
 
-/// Empty if it is no regular file.
+/// Returns an empty text if it is no regular file.
 std::string text_if_present(const std::string& path);
 
 }  // namespace roofcast::toolchain

@@ -28,7 +28,7 @@ std::string_view take_statement(std::string_view& text) {
   return statement;
 }
 
-/// From ".visible .entry NAME(", ".func (.param .b32 result) NAME(" or ".shared .align 4 .b8 NAME[16];".
+/// Reads ".visible .entry NAME(", ".func (.param .b32 result) NAME(" or ".shared .align 4 .b8 NAME[16];".
 std::string_view defined_symbol(std::string_view statement) {
   std::string_view head = trimmed(contains(before(statement, "\n"), ".func") ? after(statement, ".func") : statement);
   if (head.starts_with('(')) head = after(head, ")");

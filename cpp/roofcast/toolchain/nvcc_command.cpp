@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <set>
 
+#include "roofcast/base/encoding.hpp"
 #include "roofcast/base/format.hpp"
 #include "roofcast/base/scan.hpp"
 #include "roofcast/base/text.hpp"
@@ -28,7 +29,7 @@ std::string line_directive(std::string_view path) {
   return formatted("#line 1 \"{}\"\n", quoted);
 }
 
-/// The reverse. Clang also writes each byte beyond ASCII as three octal digits.
+/// Undoes that quoting. Clang also writes each byte beyond ASCII as three octal digits.
 std::string unescaped(std::string_view quoted) {
   std::string path;
   for (std::size_t at = 0; at < quoted.size(); ++at) {
@@ -91,7 +92,7 @@ Command nvcc_command(const Source& source, const std::string& instance, const Sc
   }
   for (const auto& [path, header] : source.headers) {
     const auto inside_mirror = ("/" / std::filesystem::path(path)).lexically_normal().string();
-    scratch.write("mirror" + inside_mirror, line_directive(path).append(without_byte_order_mark(header)));
+    scratch.write("mirror" + inside_mirror, line_directive(path).append(utf8_text(header)));
   }
   add_include_folders(source, scratch.path("mirror"), command);
   command.arguments.insert(command.arguments.end(), source.options.begin(), source.options.end());

@@ -15,7 +15,7 @@
 namespace roofcast::toolchain {
 namespace {
 
-/// From ".param .u64 .ptr .global .align 1 name".
+/// Reads ".param .u64 .ptr .global .align 1 name".
 std::string ptx_parameter_type(std::string_view declaration) {
   if (contains(declaration, "[")) return {};
   if (contains(declaration, ".ptr")) return ".ptr";
@@ -36,7 +36,7 @@ std::string without_strings(std::string text) {
   return text;
 }
 
-/// From ".maxntid 16, 16, 1" or ".reqntid 128".
+/// Reads ".maxntid 16, 16, 1" or ".reqntid 128".
 std::optional<int> thread_bound(std::string_view head) {
   const std::string_view extents = between(head, contains(head, ".reqntid") ? ".reqntid" : ".maxntid", ".");
   if (extents.empty()) return std::nullopt;

@@ -22,7 +22,7 @@ struct PtxModule {
   bool debug = false;
   std::vector<PtxEntry> entries;
 
-  /// Null if there is none of that name.
+  /// Returns null if there is none of that name.
   [[nodiscard]] const PtxEntry* entry(std::string_view name) const;
 };
 
@@ -31,10 +31,10 @@ std::vector<PtxModule> read_ptx(std::string_view text, const std::string& place)
 
 std::vector<std::string> entry_names(const std::vector<PtxModule>& modules);
 
-/// The module with this entry that suits the card best, even if the card cannot run it. Null if none has the entry.
+/// Of the modules with this entry, if any, it takes the one that suits the card best, even if the card cannot run it.
 const PtxModule* choose_module(const std::vector<PtxModule>& modules, std::string_view entry, int compute_capability);
 
-/// With another first operand for the first such directive.
+/// Replaces the first operand of the first such directive.
 std::string with_directive(std::string text, std::string_view directive, std::string_view operand);
 
 }  // namespace roofcast::toolchain

@@ -39,7 +39,7 @@ std::vector<fs::path> subfolders(const fs::path& folder, std::string_view prefix
   return found;
 }
 
-/// Those that Python named, and those of the environment that this program is installed in.
+/// Returns those that Python named, and those of the environment that this program is installed in.
 std::vector<fs::path> package_folders() {
   PackageFolders& added = added_package_folders();
   const std::lock_guard lock(added.mutex);

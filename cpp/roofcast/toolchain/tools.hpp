@@ -8,7 +8,7 @@ namespace roofcast::toolchain {
 /// The oldest compute capability that the tools of CUDA 13 take.
 inline constexpr int oldest_in_cuda_13 = 75;
 
-/// Also looks for NVIDIA's pip packages under this site-packages folder.
+/// Adds a site-packages folder to those in which NVIDIA's pip packages are looked for.
 void add_package_folder(const std::string& folder);
 
 /// Every installed nvcc, ptxas, nvdisasm or cuobjdump, in the order to try them. Compilers come in the order of the
@@ -16,14 +16,14 @@ void add_package_folder(const std::string& folder);
 /// misread newer code without a complaint.
 std::vector<std::string> tool_paths(const std::string& name);
 
-/// As in "12.4"; empty if the program does not tell.
+/// Returns a text such as "12.4", which is empty if the program does not tell.
 std::string release_of(const std::string& path);
 
 /// The first of the tool's paths. Throws, with how to install it, if it is not found.
 std::string find_tool(const std::string& name);
 bool has_tool(const std::string& name);
 
-/// Changes whenever the tool is replaced, and costs no run of a tool that has been seen before. Empty if the tool is
+/// A stamp changes whenever the tool is replaced, and costs no run of a tool seen before. It is empty if the tool is
 /// not found.
 std::string tool_stamp(const std::string& name);
 std::string file_stamp(const std::string& path);

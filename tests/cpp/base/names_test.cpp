@@ -80,8 +80,8 @@ TEST(Names, ParametersComeFromTheSymbolAndTheSource) {
   const char* source =
       "// __global__ void fill(int no) {}\n"
       "__global__ void __launch_bounds__(64, 2) fill(float* __restrict__ out, Pair<int, int> p, unsigned int) {}";
-  EXPECT_EQ(parameter_names(source, "_Z4fillPf", 3), (Names{"out", "p", ""}));
-  EXPECT_EQ(parameter_names(source, "_Z4fillPf", 1), Names{""});
+  EXPECT_EQ(declaration_of(source, "_Z4fillPf", 3).parameter_names, (Names{"out", "p", ""}));
+  EXPECT_EQ(declaration_of(source, "_Z4fillPf", 1).parameter_names, Names{""});
 }
 
 }  // namespace

@@ -24,9 +24,9 @@ class BlockState {
 
   /// Within a loop, or outside all for -1. The guard -1 is no guard.
   const Activity& activity(int guard, int loop);
-  /// Of the thread that makes most, on average over the enclosing loops.
+  /// Counts those of the thread that makes most, on average over the enclosing loops.
   [[nodiscard]] double trips(int loop) const { return trips_[loop]; }
-  /// Of a loop in all; 1 for -1.
+  /// Counts all that a loop makes. The code outside all loops, which is loop -1, makes one.
   [[nodiscard]] double iterations(int loop) const { return loop < 0 ? 1 : iterations_[loop]; }
   [[nodiscard]] const Point& point() const { return point_; }
 

@@ -8,7 +8,7 @@
 namespace roofcast::description {
 namespace {
 
-/// Of the part of an address that varies along one axis of the grid. Empty if no digits fit.
+/// Gives the steps of the part of an address that varies along one axis of the grid, or none if no digits fit.
 std::vector<Step> steps_along(const Sampler& sampler, const Linear& moving, int axis, std::int64_t side) {
   if (moving.is_constant()) return {{side, 0}};
   if (moving.terms().size() == 1 && moving.terms().front().atom == block_index_slot + axis)

@@ -20,7 +20,7 @@ int count_of(const ThreadMask& threads);
 
 enum class Passing : std::uint8_t { nobody, some, everybody };
 
-/// At a point, over all threads and over the iterations of the loops in `free`. It may be `some` where it is not.
+/// Judges a point over all threads and the iterations of the loops in `free`. In doubt, the answer is `some`.
 Passing who_passes(const Sampler& sampler, const Condition& condition, const Point& point, Dependence free);
 
 /// Takes out the threads that fail a condition at a point.
@@ -33,9 +33,9 @@ class Comparisons {
 
   /// Takes a truth apart at its logical operators.
   void add_truth(const Linear& form);
-  /// For a number that sets the work, as a loop's distance does.
+  /// Adds a number that sets the work, as a loop's distance does.
   void add_amount(const Linear& form);
-  /// Without the work, and with nothing in the key about which threads pass.
+  /// The reading has no work, and its key does not tell which threads pass.
   [[nodiscard]] sampling::Reading read(const Point& point, Dependence free) const;
 
   Dependence depends = 0;  ///< of all that was added

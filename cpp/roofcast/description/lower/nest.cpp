@@ -46,7 +46,7 @@ class Nest {
             reading.linear && even_};
   }
 
-  /// At one point.
+  /// Finds which threads pass at one point.
   Passes passes_at(const sampling::Index& index) {
     const Point point = point_at(index);
     Passes passes;
@@ -106,7 +106,7 @@ class Nest {
     return point;
   }
 
-  /// 0 where a ragged loop has ended.
+  /// The weight is 0 where a ragged loop has ended.
   double weight_at(const Point& point) {
     for (auto axis = axes_.rbegin(); axis != axes_.rend(); ++axis) {
       if (axis->ragged &&

@@ -16,7 +16,7 @@ struct Passes {
 
 Passes count_passes(const Plan& plan, Sampler& sampler, Surveyor& surveyor, const Point& block, int guard, int loop);
 
-/// Of the thread that makes most, at a point of the loops around it.
+/// Counts the trips of the thread that makes most, at a point of the loops around it.
 double most_trips(Sampler& sampler, const PlannedLoop& loop, const Point& point, const ThreadMask& among);
 
 }  // namespace roofcast::description

@@ -26,9 +26,9 @@ class Sampler {
   [[nodiscard]] std::int64_t integer(const Linear& form, const Point& point, std::int64_t thread = 0) const {
     return number(form, point, thread).as_integer();
   }
-  /// Of an integer.
+  /// The form must be an integer.
   Column column(const Linear& form, const Point& point);
-  /// Over all threads, and over all iterations of the loops in `free`.
+  /// The range is over all threads, and over all iterations of the loops in `free`.
   [[nodiscard]] Range range(const Linear& form, const Point& point, Dependence free = 0) const;
 
   [[nodiscard]] const Symbols& symbols() const { return symbols_; }

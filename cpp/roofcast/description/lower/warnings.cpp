@@ -8,7 +8,7 @@
 namespace roofcast::description {
 namespace {
 
-/// Only where the address's range is surely reached: no guard, and a sum of indices that each cover their own range.
+/// It holds only where the range is surely reached, by an unguarded sum of indices that each cover their own range.
 bool overruns(const Plan& plan, const Action& action) {
   if (action.reference < 0 || action.guard >= 0) return false;
   const Reference& reference = plan.references[action.reference];

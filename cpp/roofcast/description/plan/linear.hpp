@@ -8,7 +8,7 @@
 
 namespace roofcast::description {
 
-/// Without defaults, so that a Linear's unused terms cost nothing to make.
+/// It has no defaults, so that a Linear's unused terms cost nothing to make.
 struct Term {
   std::int32_t atom;  ///< index into Symbols
   bool runtime;       ///< the compiler does not know the factor
@@ -35,7 +35,7 @@ class Linear {
   }
   static Linear of_atom(std::int32_t atom);
 
-  /// In the order of their atoms; no factor is 0.
+  /// They are in the order of their atoms, and no factor is 0.
   [[nodiscard]] std::span<const Term> terms() const { return {terms_.data(), size_}; }
   [[nodiscard]] bool is_constant() const { return size_ == 0; }
   /// The atom, if that is all there is.
@@ -55,7 +55,7 @@ class Linear {
   }
 
   [[nodiscard]] Linear times(std::int64_t factor, bool is_runtime = false) const;
-  /// Empty if the sum has too many terms.
+  /// Gives nothing if the sum has too many terms.
   [[nodiscard]] std::optional<Linear> plus(const Linear& other, std::int64_t sign = 1) const;
 
   [[nodiscard]] bool same_terms(const Linear& other) const;

@@ -70,7 +70,7 @@ class Planner {
     bool runtime = false;
   };
 
-  // plan_statements.cpp
+  // These are defined in statements.cpp.
   void execute(const std::vector<Statement>& statements);
   void execute(const Statement& statement);
   void declare(const Statement& statement);
@@ -83,7 +83,7 @@ class Planner {
   void add_control(Control control);
   int site(std::size_t offset, std::optional<Direction> direction = {});
 
-  // plan_loops.cpp
+  // These are defined in loops.cpp.
   void loop(const Statement& statement);
   std::optional<Trips> count_trips(const Statement& statement, const Value& start);
   void repeat(const Statement& statement, const Value& start);
@@ -93,7 +93,7 @@ class Planner {
   void add_loop_control(float per_run);
   void close_loop(const Statement& statement, const Trips& trips, std::size_t first_reference);
 
-  // plan_values.cpp
+  // These are defined in values.cpp.
   [[nodiscard]] std::optional<Folded> fold(NodeId id) const;
   Value evaluate(NodeId id);
   Value evaluate_quietly(NodeId id);
@@ -109,7 +109,7 @@ class Planner {
   [[nodiscard]] Arithmetic common_type(std::initializer_list<const Value*> operands) const;
   [[nodiscard]] Dependence loops_of(const Value& value) const;
 
-  // plan_memory.cpp
+  // These are defined in memory.cpp.
   [[nodiscard]] bool in_registers(int slot) const;
   Element element(NodeId id);
   Value read(NodeId id, Op how = Op::subscript);
@@ -124,7 +124,7 @@ class Planner {
   std::optional<Linear> merged_under_guard(const Cell& cell, const Value& value);
   std::int64_t place(int slot);
 
-  // plan_intrinsics.cpp
+  // These are defined in intrinsics.cpp.
   void call(const Statement& statement);
   void arithmetic(const Statement& statement);
   void copy_async(const Statement& statement);

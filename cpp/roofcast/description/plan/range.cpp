@@ -33,7 +33,7 @@ Range logical_range(Op op, const Range& a, const Range& b) {
   }
 }
 
-/// For finite operands that are not negative.
+/// The operands must be finite and not negative.
 Range arithmetic_range(Op op, bool real, const Range& a, const Range& b) {
   const auto cut = [&](double value) { return real ? value : std::floor(value); };
   switch (op) {

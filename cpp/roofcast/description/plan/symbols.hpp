@@ -45,7 +45,7 @@ class Symbols {
 
   Linear number(Number value, bool runtime = false);
   Linear counter(int depth, double most_trips);
-  /// Empty if the result is too complex to follow.
+  /// Gives nothing if the result is too complex to follow.
   std::optional<Linear> combine(Op op, std::size_t offset, const Linear& first, const Linear& second = {},
                                 const Linear& third = {});
 

@@ -25,7 +25,7 @@ inline constexpr int max_loop_depth = 16;
 inline constexpr int max_statement_depth = 64;
 inline constexpr int max_names = 4096;
 
-/// In the order of C's conversions: an operation has the later type of its operands.
+/// They are in the order of C's conversions: an operation has the later type of its operands.
 enum class Arithmetic : std::uint8_t { integer, f16, f32, f64 };
 
 struct ElementType {

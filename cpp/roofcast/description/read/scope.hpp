@@ -22,7 +22,7 @@ class Scope {
   [[nodiscard]] int slot_of(const expression::Lexeme& name) const;
   [[nodiscard]] std::vector<std::string> names() const;
 
-  /// An expression of numbers alone.
+  /// Parses an expression of numbers alone.
   NodeId parse_plain(expression::Scanner& scanner);
   /// An expression that may use arrays. `parts` allows a whole array in registers, or a row of one.
   NodeId parse_value(expression::Scanner& scanner, bool parts = false);
@@ -48,7 +48,7 @@ bool parse_declarations(expression::Scanner& scanner, Scope& scope, std::vector<
 /// The words that a declaration can start with.
 std::vector<std::string> declaration_words();
 
-/// Null for a word that is no type.
+/// Returns null for a word that is no type.
 const ElementType* element_type(std::string_view word);
 
 /// The variables from outside the loop that its body assigns to.

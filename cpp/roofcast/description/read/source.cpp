@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "roofcast/base/encoding.hpp"
 #include "roofcast/base/format.hpp"
 #include "roofcast/base/text.hpp"
 
@@ -14,9 +15,7 @@ bool starts_character(char byte) { return (static_cast<unsigned char>(byte) & 0x
 }  // namespace
 
 Source::Source(std::string_view text, std::string path) : path_(std::move(path)) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
-  for (const char byte : text) {
+  for (const char byte : utf8_text(std::string(text))) {
     if (byte == '\n' && text_.ends_with('\r')) text_.pop_back();
     text_ += byte;
     if (byte == '\n') line_starts_.push_back(text_.size());

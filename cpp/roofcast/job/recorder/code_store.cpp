@@ -1,12 +1,9 @@
 #include "roofcast/job/recorder/code_store.hpp"
 
 #include "roofcast/analysis/occupancy.hpp"
-#include "roofcast/base/files.hpp"
 #include "roofcast/base/format.hpp"
 #include "roofcast/base/scan.hpp"
-#include "roofcast/loading/compiled_kernel.hpp"
-#include "roofcast/toolchain/cubin.hpp"
-#include "roofcast/toolchain/ptxas.hpp"
+#include "roofcast/loading/modules.hpp"
 
 namespace roofcast::recorder {
 
@@ -32,9 +29,9 @@ int CodeStore::target_of(const std::string& file, int code_target) {
 }
 
 void CodeStore::describe(KnownKernel& known) {
-  known.kernel = load(known.file, {known.symbol});
+  known.kernel = load_deferred(known.file, {known.symbol});
   const auto& compiled = dynamic_cast<const CompiledKernel&>(*known.kernel);
-  const KernelCode& code = compiled.code(architecture_.compute_capability);
+  const KernelCode code = compiled.attributes(architecture_.compute_capability);
   int threads = code.required_block    ? static_cast<int>(code.required_block->count())
                 : code.max_threads > 0 ? code.max_threads
                                        : architecture_.threads_per_block;
@@ -65,15 +62,10 @@ const KnownKernel& CodeStore::kernel(const std::string& file, const std::string&
 }
 
 std::uint64_t CodeStore::variable_bytes(const std::string& file, const std::string& symbol) const {
-  const int card = architecture_.compute_capability;
-  std::string cubin = read_file(file);
-  if (file.ends_with(".fatbin")) {
-    const toolchain::Binary binary(file);
-    cubin = binary.images().empty() ? "" : binary.cubin(binary.images().front());
-  } else if (file.ends_with(".ptx")) {
-    cubin = toolchain::assemble(toolchain::read_ptx(cubin, file).front(), {file, card}).cubin;
+  for (const toolchain::Variable& variable : module_variables(file, architecture_.compute_capability)) {
+    if (variable.symbol == symbol) return variable.bytes;
   }
-  return cubin.empty() ? 0 : toolchain::cubin_symbol_bytes(cubin, symbol, file);
+  return 0;
 }
 
 }  // namespace roofcast::recorder

@@ -18,7 +18,7 @@ struct KnownKernel {
   std::string failure{};  ///< This says why it is not found.
 };
 
-/// Keeps the program's device code as files. Only the kernels that it asks about are disassembled.
+/// Keeps the program's device code as files. A launch needs only attributes, so none waits for nvdisasm.
 class CodeStore {
  public:
   CodeStore(const toolchain::ScratchFolder& folder, const Architecture& architecture)

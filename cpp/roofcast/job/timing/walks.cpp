@@ -5,6 +5,7 @@
 
 #include "roofcast/base/format.hpp"
 #include "roofcast/job/step_writer.hpp"
+#include "roofcast/loading/modules.hpp"
 
 namespace roofcast::timing {
 namespace {
@@ -119,21 +120,32 @@ void Walks::walk_new(const Progress& progress) {
     if (step.kernel) return step.kernel;
     std::unique_lock lock(mutex);
     auto& slot = loading[kernel_key(step)];
-    if (!slot.valid()) slot = std::async(std::launch::deferred, [&step] { return load(step.file, step.load); });
+    if (!slot.valid())
+      slot = std::async(std::launch::deferred, [&step] { return load_deferred(step.file, step.load); });
     const auto loaded = slot;
     lock.unlock();
     return loaded.get();
   };
-  const auto walk_one = [&](std::size_t index) {
-    Walk& walk = walks_[walked_ + index];
-    const auto& step = std::get<KernelStep>(job_.steps[walk.step].work);
-    try {
-      walk_launch(walk, step, walk.kernel = walk.kernel ? walk.kernel : kernel_of(step), device_);
-    } catch (const Error& error) {
-      walk.failure = error.what();
-    }
+  const auto for_each_new = [&](const char* doing, const auto& work) {
+    const auto one = [&](std::size_t index) {
+      Walk& walk = walks_[walked_ + index];
+      try {
+        if (walk.failure.empty()) work(walk, std::get<KernelStep>(job_.steps[walk.step].work));
+      } catch (const Error& error) {
+        walk.failure = error.what();
+      }
+    };
+    for_each_with_progress(walks_.size() - walked_, one, doing, progress);
   };
-  for_each_with_progress(walks_.size() - walked_, walk_one, "walking launches", progress);
+  for_each_new("reading kernels", [&](Walk& walk, const KernelStep& step) {
+    if (!walk.kernel) walk.kernel = kernel_of(step);
+  });
+  std::vector<const CompiledKernel*> kernels;
+  for (std::size_t i = walked_; i < walks_.size(); ++i)
+    kernels.push_back(dynamic_cast<const CompiledKernel*>(walks_[i].kernel.get()));
+  disassemble_together(kernels, device_.architecture.compute_capability);
+  for_each_new("walking launches",
+               [&](Walk& walk, const KernelStep& step) { walk_launch(walk, step, walk.kernel, device_); });
   walked_ = walks_.size();
 }
 
