@@ -133,9 +133,12 @@ toolchain::Child::Start over_stand_in(const std::vector<std::string>& command, c
       formatted("{}={}", messages::socket_variable, plain.socket())};
   const std::string mark = variables.emplace_back("ROOFCAST_RUN=" + folder.path());
   // Autotuners store their choices, and those made on predicted times must not reach runs on a real card.
-  const fs::path cache = toolchain::cache_folder().empty() ? folder.path() : toolchain::cache_folder();
-  variables.push_back("TRITON_CACHE_DIR=" + fs::absolute(cache / "triton").string());
-  variables.push_back("TORCHINDUCTOR_CACHE_DIR=" + fs::absolute(cache / "inductor").string());
+  const auto cache = [&](const char* name) {
+    const std::string kept = toolchain::cache_folder(name);
+    return fs::absolute(kept.empty() ? folder.path(name) : kept).string();
+  };
+  variables.push_back("TRITON_CACHE_DIR=" + cache("triton"));
+  variables.push_back("TORCHINDUCTOR_CACHE_DIR=" + cache("inductor"));
   return {.words = command, .variables = variables, .mark = mark, .output_to_errors = options.output_to_errors};
 }
 
