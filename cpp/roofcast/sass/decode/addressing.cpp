@@ -1,5 +1,7 @@
 #include "roofcast/sass/decode/addressing.hpp"
 
+#include <algorithm>
+
 namespace roofcast::sass {
 
 int access_width(const Statement& statement) {
@@ -31,7 +33,30 @@ Address address_of(Lowering& to, const Operand& operand, Window window, Directio
   return address;
 }
 
+std::vector<Slot> inputs_of(const Address& address, const std::vector<Slot>& others) {
+  std::vector<Slot> inputs{address.base.low, address.base.high, address.extra.low, address.extra.high};
+  std::ranges::copy(others, std::back_inserter(inputs));
+  return inputs;
+}
+
+std::vector<Slot> load_words(Lowering& to, const Address& address, Slot taking_part) {
+  const int count = std::max(form_of(to, address).access.width_bytes / 4, 1);
+  if (to.executes())
+    return to.add_wide({WideEffect::Kind::load, inputs_of(address, {taking_part}), {}, address.form}, count);
+  std::vector<Slot> words(count);
+  for (int word = 0; word < count; ++word) words[word] = add_memory_effect(to, Action::load, 1, address, word).out.low;
+  return words;
+}
+
+void store_words(Lowering& to, const Address& address, std::vector<Slot> words, Slot taking_part) {
+  for (int word = 0; word < std::ssize(words) && !to.executes(); ++word)
+    add_memory_effect(to, Action::store, 0, address, word, words[word]);
+  words.insert(words.begin(), taking_part == no_slot ? to.number(1) : taking_part);
+  to.add_wide({WideEffect::Kind::store, inputs_of(address, words), {}, address.form});
+}
+
 void record_access(Lowering& to, const Address& address, Slot taking_part, Slot bulk_bytes) {
+  if (to.executes()) return;
   add_memory_effect(to, Action::access, 0, address, 0, taking_part, bulk_bytes == no_slot ? to.number(0) : bulk_bytes);
   to.instruction().operation.pipe = Pipe::memory;
   ++to.instruction().accesses;

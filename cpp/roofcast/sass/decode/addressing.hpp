@@ -31,6 +31,12 @@ Effect& add_memory_effect(Lowering& to, Action action, int results, const Addres
   return effect;
 }
 
+/// The words at an address. In an execution, lanes that take no part get zeros.
+std::vector<Slot> load_words(Lowering& to, const Address& address, Slot taking_part);
+void store_words(Lowering& to, const Address& address, std::vector<Slot> words, Slot taking_part = no_slot);
+/// A wide effect's first inputs.
+std::vector<Slot> inputs_of(const Address& address, const std::vector<Slot>& others);
+
 /// Records the access, for the lanes where `taking_part` holds.
 void record_access(Lowering& to, const Address& address, Slot taking_part, Slot bulk_bytes = no_slot);
 

@@ -79,12 +79,10 @@ void copy_to_shared(Lowering& to) {
   const Address source = address_of(to, to.take(), Window::generic, Direction::load);
   form_of(to, destination).access.asynchronous = form_of(to, source).access.asynchronous = true;
   form_of(to, source).access.bypasses_l1 = to.has("BYPASS");
-  record_access(to, source, to.take_predicate(true));
+  const Slot taking_part = to.take_predicate(true);
+  record_access(to, source, taking_part);
   record_access(to, destination, to.number(1));  // lanes that read nothing write zeros
-  for (int word = 0; word < access_width(to.statement()) / 4; ++word) {
-    const Slot value = add_memory_effect(to, Action::load, 1, source, word).out.low;
-    add_memory_effect(to, Action::store, 0, destination, word, value);
-  }
+  store_words(to, destination, load_words(to, source, taking_part));
 }
 
 void commit_copies(Lowering& to) { to.instruction().operation.control = Control::commit; }
@@ -101,6 +99,7 @@ void counted_wait(Lowering& to) {
 }
 
 void bulk_copy(Lowering& to) {
+  to.instruction().opaque = true;
   const Operand &destination = to.take(), &source = to.take();
   const bool loads = to.statement().choice({"S", "G"}) == 0;
   if (!to.has("G")) return;  // between the shared memories of a cluster
@@ -110,6 +109,7 @@ void bulk_copy(Lowering& to) {
 }
 
 void tile_copy(Lowering& to) {
+  to.instruction().opaque = true;
   const Operand &request = to.take(), &map = to.take();
   const bool loads = to.statement().name == "UTMALDG";
   const int dimensions = 1 + to.statement().choice({"1D", "2D", "3D", "4D", "5D"}, 1);
@@ -130,6 +130,7 @@ void tile_copy(Lowering& to) {
 }
 
 void memory_barrier(Lowering& to) {
+  to.instruction().opaque = true;
   const Operand &result = to.take(), &place = to.take();
   if (!to.has("PHASECHK")) {
     const bool expects = to.has("ARRIVE") && !to.has("A1T0") && !to.has("ART0");

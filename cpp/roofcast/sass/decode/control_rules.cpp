@@ -31,8 +31,13 @@ void assign_call_result(Lowering& to) {
 void nothing(Lowering& /*to*/) {}
 
 void unknown_result(Lowering& to) {
-  for (const Operand& result : to.take_predicates()) to.assign(result, to.number(1));
+  for (const Operand& result : to.take_predicates()) to.assign(result, to.executes() ? to.unknown_value() : to.number(1));
   if (to.peek().is(Operand::Kind::value_register)) to.assign(to.take(), to.unknown_value());
+}
+
+void succeed(Lowering& to) {
+  for (const Operand& result : to.take_predicates()) to.assign(result, to.number(1));
+  if (to.peek().is(Operand::Kind::value_register)) to.assign(to.take(), to.number(0));
 }
 
 void fence(Lowering& to) {
@@ -40,6 +45,7 @@ void fence(Lowering& to) {
 }
 
 void branch(Lowering& to) {
+  if (to.has("DIV") || to.has("CONV")) converge(to);
   if (to.has("DIV")) return;  // leads to code for a warp that has failed to reconverge
   const Operand* label = to.statement().find(Operand::Kind::label);
   const int target = label == nullptr ? -1 : instruction_at(to, label->text);
@@ -67,6 +73,12 @@ void jump_table(Lowering& to) {
 
 void call(Lowering& to) {
   Instruction& instruction = to.instruction();
+  // Which function is called is found later, and all other calls lose this effect then.
+  constexpr int first_argument = 4, print_words = 4;
+  if (to.has("ABS")) {
+    const Operand arguments{.kind = Operand::Kind::value_register, .named = {first_argument}};
+    if (to.executes()) to.assign(arguments, to.add_wide({WideEffect::Kind::print, to.words(arguments, print_words)}, 2));
+  }
   if (const Operand* pointer = to.statement().find(Operand::Kind::value_register)) {
     leave_by(to, Exit::call_register);
     instruction.destination = to.wide_bits(*pointer);
@@ -77,7 +89,7 @@ void call(Lowering& to) {
   const int target = instruction_at(to, instruction.callee);
   if (target < 0) {
     leave_by(to, Exit::call_external);
-    assign_call_result(to);
+    if (!to.executes()) assign_call_result(to);
     return;
   }
   // A call to a local label is how some architectures leave a long loop.

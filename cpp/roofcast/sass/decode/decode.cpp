@@ -35,7 +35,7 @@ std::set<i64> find_spill_words(const std::vector<Statement>& statements, std::si
   bool private_arrays = false;
   for (std::size_t i = 0; i < statements.size(); ++i) {
     const Statement& statement = statements[i];
-    private_arrays |= statement.name == "LD" || statement.name == "ST";
+    private_arrays |= statement.name == "LD" || statement.name == "ST" || statement.opcode.starts_with("CALL.ABS");
     const Operand* place = statement.find(Operand::Kind::address);
     if (place == nullptr || (statement.name != "LDL" && statement.name != "STL")) continue;
     const auto offset = frame_offset(*place);
@@ -76,23 +76,25 @@ void describe_gaps(const Program& program, DecodedKernel& kernel) {
   }
 }
 
-}  // namespace
-
-Program decode(const KernelCode& code) {
+std::vector<Statement> statements_of(const KernelCode& code) {
   if (code.lines.empty()) fail("kernel {} has no instructions", code.name);
-  auto kernel = std::make_shared<DecodedKernel>(DecodedKernel{code});
-  kernel->code.lines = {};
-  kernel->instructions.resize(code.lines.size());
   std::vector<Statement> statements;
   statements.reserve(code.lines.size());
   for (const CodeLine& line : code.lines) statements.push_back(parse_statement(line.text));
+  return statements;
+}
 
+/// Fills the kernel's instructions, and returns it with the opcodes that are unknown.
+Program lower_all(const KernelCode& code, const std::vector<Statement>& statements, Purpose purpose,
+                  const std::shared_ptr<DecodedKernel>& kernel) {
+  kernel->code.lines = {};
+  kernel->instructions.resize(code.lines.size());
   Program program{kernel};
   std::set<std::string> unknown;
   std::set<int> joins;
   for (const auto& [name, index] : code.labels) joins.insert(index);
   const std::size_t own = own_length(code);
-  Lowering to(*kernel);
+  Lowering to(*kernel, purpose);
   to.spill_words = find_spill_words(statements, own);
   RegisterBanks banks;
   for (std::size_t i = 0; i < statements.size(); ++i) {
@@ -113,6 +115,23 @@ Program decode(const KernelCode& code) {
     ++program.unknown_instructions;
   }
   program.unknown_opcodes = {unknown.begin(), unknown.end()};
+  return program;
+}
+
+}  // namespace
+
+DecodedKernel decode_for_execution(const KernelCode& code) {
+  const auto kernel = std::make_shared<DecodedKernel>(DecodedKernel{code});
+  lower_all(code, statements_of(code), Purpose::execution, kernel);
+  name_external_calls(*kernel);
+  find_structure(*kernel);
+  return std::move(*kernel);
+}
+
+Program decode(const KernelCode& code) {
+  const auto kernel = std::make_shared<DecodedKernel>(DecodedKernel{code});
+  const std::vector<Statement> statements = statements_of(code);
+  Program program = lower_all(code, statements, Purpose::walk, kernel);
   describe_gaps(program, *kernel);
 
   find_load_types(*kernel);

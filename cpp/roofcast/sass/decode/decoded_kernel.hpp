@@ -6,13 +6,16 @@
 #include <vector>
 
 #include "roofcast/listing/kernel_code.hpp"
-#include "roofcast/sass/decode/effect.hpp"
+#include "roofcast/sass/decode/wide_effect.hpp"
 #include "roofcast/workload/workload.hpp"
 
 // Decoding turns machine code into what the walk runs: *instructions* with their *effects*, cut into *basic blocks* of
 // straight code, which are the *nodes* of each function's graph, with the *loops* among them. The *slice* is the part
 // of the effects that reaches an address or a branch; the rest is dropped.
 namespace roofcast::sass {
+
+/// A walk needs only addresses and branches, and assumes what other blocks do. An execution needs every result.
+enum class Purpose : bool { walk, execution };
 
 /// How control leaves an instruction.
 enum class Exit : std::uint8_t { onward, branch, table, call, call_register, call_external, give_back, end };
@@ -30,6 +33,7 @@ struct Instruction {
   bool awaits = false;  ///< waits for bulk copies
   bool steers = false;  ///< it has an exit, an access or an effect that steers
   bool traps = false;
+  bool opaque = false;  ///< it changes memory in a way that its effects do not show
   std::string_view unmodelled;  ///< a warning, if what it does is not counted
 
   Exit exit = Exit::onward;
@@ -86,6 +90,7 @@ struct DecodedKernel {
   KernelCode code;  ///< without its lines
   std::vector<Instruction> instructions;
   std::vector<MemoryForm> forms;
+  std::vector<WideEffect> wide_effects;
   std::vector<Given> givens;
   Slot variable_count = 0;
   std::vector<int> comparisons;  ///< the instruction of each
@@ -111,5 +116,8 @@ struct DecodedKernel {
     return instructions[basic_blocks[node.basic_block].end - 1];
   }
 };
+
+/// With every effect, and so with no slice and nothing known of its loops but their nodes.
+DecodedKernel decode_for_execution(const KernelCode& code);
 
 }  // namespace roofcast::sass

@@ -33,7 +33,7 @@ struct Pair {
   Slot high = no_slot;
 };
 
-enum class Special : std::uint8_t { thread_x, thread_y, thread_z, block_x, block_y, block_z, lane, warp };
+enum class Special : std::uint8_t { thread_x, thread_y, thread_z, block_x, block_y, block_z, lane, warp, cluster_rank };
 
 /// A value that is fixed when a block starts.
 struct Given {
@@ -53,9 +53,18 @@ inline constexpr int max_inputs = 6;
 /// Reads one array of lanes per input and writes one or two per result.
 using LaneFunction = void (*)(const u32* const* in, u32 active, u32* low, u32* high);
 
+/// Where the lanes of a function's inputs and results lie, as offsets from a base address.
+struct LanePlaces {
+  std::array<std::uintptr_t, max_inputs> in{};
+  std::uintptr_t low = 0;
+  std::uintptr_t high = 0;
+  std::uintptr_t written = 0;  ///< all ones in the lanes whose results are written, and zeros in the others
+};
+using WarpFunction = void (*)(const LanePlaces& at, std::uintptr_t base);
+
 enum class Action : std::uint8_t {
   move,            ///< the only action that writes a register, and so the only one that heeds inactive lanes
-  compute,         ///< by Effect::warp
+  compute,         ///< by Effect::warp, or by Effect::exchange
   compare,         ///< computes too, from (a, b, Relation) or (a, a's high word, b, b's high word, Relation)
   unknown_value,   ///< a result that the walk does not work out
   block_reduce,    ///< the number of active threads whose input is set, and of all active threads
@@ -63,13 +72,14 @@ enum class Action : std::uint8_t {
   access,          ///< records an access: (address..., lanes taking part, bytes of a bulk copy)
   load,            ///< one word: (address...)
   store,           ///< (address..., value)
-  shared_atomic,   ///< (address..., operand, compared), combined by Effect::single
+  shared_atomic,   ///< (address..., operand, compared), combined by MemoryForm::atomic
   tile_stride,     ///< the stride of dimension Effect::word in a tensor map: (address...)
   expect_bytes,    ///< announces the size of the next bulk copies: (bytes)
   signal_barrier,  ///< a bulk copy will complete on a barrier: (its address in shared memory)
   await_copies,    ///< waits on such a barrier: (its address)
   count_values,    ///< notes how many different values a warp holds: (value)
   sleep,           ///< notes how long a warp sleeps: (nanoseconds)
+  wide,  ///< stands for the WideEffect that Effect::word numbers
 };
 
 /// The outcomes that satisfy a comparison.
@@ -94,8 +104,12 @@ struct Effect {
   i32 form = -1;                  ///< index into DecodedKernel::forms
   i32 word = 0;                   ///< which word of a wide access; for a comparison, its number
   LaneFunction single = nullptr;  ///< for one lane; null if lanes exchange values
-  LaneFunction warp = nullptr;
+  WarpFunction warp = nullptr;
+  LaneFunction exchange = nullptr;  ///< for a warp whose lanes exchange values
 };
+
+/// Gives what an atomic operation leaves in memory.
+using AtomicFunction = u64 (*)(u64 old, u64 operand, u64 compared);
 
 /// What an address refers to. A generic one tells by its value.
 enum class Window : std::uint8_t { generic, shared, local, constant, texture, tile };
@@ -111,7 +125,9 @@ struct MemoryForm {
   bool sign_extends = false;
   bool only_global = false;        ///< a generic address that cannot be shared or local
   bool x_in_bytes = false;         ///< of a surface
-  u32 atomic_mode = 0;             ///< the last input of the function that combines
+  AtomicFunction atomic = nullptr;
+  bool returns = false;  ///< an atomic whose old value the code takes
+  bool commutes = false;  ///< an atomic whose final result is the same in any order
   Element used_as = Element::i32;  ///< what the code takes a loaded value for
 };
 inline constexpr int address_inputs = 4;

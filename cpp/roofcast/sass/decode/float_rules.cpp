@@ -43,7 +43,7 @@ void float_arithmetic(Lowering& to) {
   const Slot b = named(to, "ADD") ? float_constant(to, 1) : to.real(to.take());
   const Slot c = named(to, "MUL") ? float_constant(to, -0.0F) : to.real(to.take());
   const u32 rounding = rounding_of(to.statement());
-  const auto nearest = [](float x, float y, float z) { return static_cast<float>(double{x} * y + z); };
+  const auto nearest = [](float x, float y, float z) { return std::fma(x, y, z); };
   const auto directed = [](float x, float y, float z, Fixed mode) {
     return rounded_float(double{x} * y + z, mode.value);
   };

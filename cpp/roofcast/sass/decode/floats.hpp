@@ -21,6 +21,12 @@ inline float rounded_float(double value, u32 rounding) {
   return std::nextafter(nearest, down ? -INFINITY : INFINITY);
 }
 
+/// A denormal number becomes a zero of its sign, as under the modifier FTZ.
+inline float flushed(float value) {
+  const auto bits = std::bit_cast<u32>(value);
+  return std::bit_cast<float>((bits & 0x7f800000) == 0 ? bits & 0x80000000 : bits);
+}
+
 inline double rounded_whole(double value, u32 rounding) {
   if (rounding == toward_zero) return std::trunc(value);
   if (rounding == to_nearest) return std::nearbyint(value);

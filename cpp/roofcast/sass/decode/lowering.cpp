@@ -71,11 +71,12 @@ Slot Lowering::constant_word(const Operand& operand, int word) {
   if (operand.named.zero() && operand.added.zero()) {
     return given({Given::Kind::bank_word, static_cast<u32>(operand.bits) + 4 * word, operand.bank});
   }
-  const Slot zero = number(0);
-  Effect& effect = add(Action::load, 1, register_slot(operand.named), zero, register_slot(operand.added), zero);
-  effect.form = static_cast<i32>(kernel_.forms.size());
-  effect.word = word;
-  kernel_.forms.push_back({{}, Window::constant, operand.bank, 0, static_cast<i32>(operand.bits)});
+  const Slot zero = number(0), base = register_slot(operand.named), extra = register_slot(operand.added);
+  const auto form = static_cast<i32>(kernel_.forms.size());
+  kernel_.forms.push_back({{}, Window::constant, operand.bank, 0, static_cast<i32>(operand.bits) + 4 * word});
+  if (executes()) return add_wide({WideEffect::Kind::load, {base, zero, extra, zero, number(1)}, {}, form}, 1)[0];
+  Effect& effect = add(Action::load, 1, base, zero, extra, zero);
+  effect.form = form;
   return effect.out.low;
 }
 
@@ -162,6 +163,23 @@ void Lowering::assign(const Operand& destination, Slot value, int word) {
 void Lowering::assign(const Operand& destination, Pair value) {
   assign(destination, value.low);
   assign(destination, value.high, 1);
+}
+
+void Lowering::assign(const Operand& first, const std::vector<Slot>& values) {
+  for (int word = 0; word < std::ssize(values); ++word) assign(first, values[word], word);
+}
+
+std::vector<Slot> Lowering::words(const Operand& first, int count) {
+  std::vector<Slot> values(count);
+  for (int word = 0; word < count; ++word) values[word] = bits(first, word);
+  return values;
+}
+
+std::vector<Slot> Lowering::add_wide(WideEffect effect, int results) {
+  if (!executes()) return {};
+  while (std::ssize(effect.out) < results) effect.out.push_back(hidden('T', temporaries_++));
+  new_effect(Action::wide, 0).word = static_cast<i32>(kernel_.wide_effects.size());
+  return kernel_.wide_effects.emplace_back(std::move(effect)).out;
 }
 
 Slot Lowering::unknown_value() { return add(Action::unknown_value, 1).out.low; }

@@ -24,7 +24,9 @@ inline constexpr Shape non_affine{0xff};
 /// temporaries and assigns the results last, so that a destination may also be a source.
 class Lowering {
  public:
-  explicit Lowering(DecodedKernel& kernel) : kernel_(kernel) {}
+  Lowering(DecodedKernel& kernel, Purpose purpose) : kernel_(kernel), purpose_(purpose) {}
+
+  [[nodiscard]] bool executes() const { return purpose_ == Purpose::execution; }
 
   void start(const Statement& statement, Instruction& instruction);
   [[nodiscard]] const Statement& statement() const { return *statement_; }
@@ -70,7 +72,7 @@ class Lowering {
     Effect& effect = add(Action::compute, words_of<typename Lanes::Slots>, inputs...);
     effect.non_affine_inputs = shape.non_affine_inputs;
     effect.product = shape.product;
-    effect.single = Lanes::template run<1>;
+    effect.single = Lanes::for_one;
     effect.warp = Lanes::for_warp();
     if constexpr (std::is_same_v<typename Lanes::Slots, Pair>) {
       return effect.out;
@@ -86,6 +88,12 @@ class Lowering {
     (append(effect, inputs), ...);
     return effect;
   }
+  /// Appends a wide effect whose results go to new temporaries. A walk has no use for one, and gets nothing.
+  std::vector<Slot> add_wide(WideEffect effect, int results = 0);
+  /// The values of consecutive registers.
+  std::vector<Slot> words(const Operand& first, int count);
+  void assign(const Operand& first, const std::vector<Slot>& values);
+
   Effect& last_effect() { return instruction_->effects.back(); }
 
   Slot select(Slot truth, Slot chosen, Slot otherwise);
@@ -106,6 +114,7 @@ class Lowering {
   }
 
   DecodedKernel& kernel_;
+  Purpose purpose_;
   const Statement* statement_ = nullptr;
   Instruction* instruction_ = nullptr;
   std::size_t cursor_ = 0;

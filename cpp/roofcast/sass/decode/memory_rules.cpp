@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "roofcast/sass/decode/addressing.hpp"
+#include "roofcast/sass/decode/atomics.hpp"
 #include "roofcast/sass/decode/rules.hpp"
 #include "roofcast/sass/decode/windows.hpp"
 
@@ -33,31 +34,42 @@ Atomic atomic_kind(const Lowering& to) {
   return std::any_of(modifiers.begin(), modifiers.end(), real) ? Atomic::floating : Atomic::integer;
 }
 
-u32 combined(u32 old, u32 operand, u32 compared, u32 mode) {
-  const u32 bias = mode & 0x80000000;
-  const bool less = (operand ^ bias) < (old ^ bias);
-  return std::array{old + operand,
-                    less ? operand : old,
-                    less ? old : operand,
-                    old >= operand ? 0 : old + 1,
-                    old == 0 || old > operand ? operand : old - 1,
-                    old & operand,
-                    old | operand,
-                    old ^ operand,
-                    operand,
-                    old == compared ? operand : old}[mode & 0xf];
+void execute_atomic(Lowering& to, const Address& address, const Operand& destination, const Operand& operand,
+                    const Operand& compared, const std::vector<Operand>& flags) {
+  const int count = words_in(to.statement());
+  std::vector<Slot> operands = to.has("POPC") ? std::vector{to.number(1)} : to.words(operand, count);
+  const std::vector<Slot> expected = to.words(compared, count);
+  std::ranges::copy(expected, std::back_inserter(operands));
+  const std::vector<Slot> old = to.add_wide({.kind = WideEffect::Kind::atomic,
+                                             .in = inputs_of(address, operands),
+                                             .form = address.form,
+                                             .atomic_bytes = atomic_meaning(to.statement()).bytes},
+                                            count);
+  Slot succeeded = to.number(1);
+  for (int word = 0; word < count && to.has("CAST"); ++word) {
+    succeeded = to.apply(
+        linear, [](u32 so_far, u32 a, u32 b) { return so_far & u32{a == b}; }, succeeded, old[word], expected[word]);
+  }
+  to.assign(destination, to.has("CAST") ? std::vector{succeeded} : old);
+  if (to.has("CAST") && count > 1) to.assign(destination, to.number(0), 1);
+  for (const Operand& flag : flags) to.assign(flag, succeeded);
 }
 
-Slot shared_atomic(Lowering& to, const Address& address, Slot operand, Slot compared, int word) {
-  const int mode =
-      to.has("POPC") ? 0
-                     : to.statement().choice({"ADD", "MIN", "MAX", "INC", "DEC", "AND", "OR", "XOR", "EXCH", "CAS"}, 9);
-  auto combine = [](u32 old, u32 a, u32 b, Fixed how) { return combined(old, a, b, how.value); };
-  Effect& effect =
-      add_memory_effect(to, Action::shared_atomic, 1, address, word, to.has("POPC") ? to.number(1) : operand, compared);
-  effect.single = Lanewise<decltype(combine)>::run<1>;
-  form_of(to, address).atomic_mode = mode | (to.has("S32") ? 0x80000000 : 0);
-  return effect.out.low;
+/// Row r of each 8 x 8 matrix lies with lane 8 m + r in memory's order, and with lanes 4 r to 4 r + 3 in registers.
+/// The mode is the number of matrices, plus 8 if they are transposed, plus 16 for a store.
+void deal_matrices(const u32* const* in, u32* const* out, u32 mode) {
+  const bool transposed = (mode & 8) != 0, stores = (mode & 16) != 0;
+  for (u32 matrix = 0; matrix < (mode & 7); ++matrix) {
+    const auto element = [&](u32 row, u32 column) {
+      if (transposed) std::swap(row, column);
+      const u32 word = stores ? in[matrix][4 * row + column / 2] : in[column / 2][8 * matrix + row];
+      return word >> 16 * (column % 2) & 0xffff;
+    };
+    for (u32 lane = 0; lane < warp_size; ++lane) {
+      const u32 row = lane / 4, pair = lane % 4;
+      (stores ? out[pair][8 * matrix + row] : out[matrix][lane]) = element(row, 2 * pair) | element(row, 2 * pair + 1) << 16;
+    }
+  }
 }
 
 /// Locks are free and swaps succeed; a counter hands out its numbers fairly among the blocks.
@@ -105,27 +117,28 @@ void load(Lowering& to) {
   const Operand& place = to.take();
   const Address address = address_of(to, place, window_of(to.statement()), Direction::load);
   form_of(to, address).access.bypasses_l1 = to.has("GPU") || to.has("MMIO") || (to.has("STRONG") && to.has("SYS"));
-  record_access(to, address, to.take_predicate(true));
-  std::vector<Slot> words;
-  for (int word = 0; word < words_in(to.statement()); ++word) {
-    const auto spilled = spill_slot(to, place, word);
-    words.push_back(spilled ? *spilled : add_memory_effect(to, Action::load, 1, address, word).out.low);
-  }
+  const Slot taking_part = to.take_predicate(true);
+  record_access(to, address, taking_part);
+  std::vector<Slot> words = load_words(to, address, taking_part);
+  for (int word = 0; word < words.size(); ++word) words[word] = spill_slot(to, place, word).value_or(words[word]);
   for (int word = 0; word < words.size(); ++word) to.assign(word < 4 ? second : first, words[word], word % 4);
 }
 
 void store(Lowering& to) {
-  const Operand &place = to.take(), &source = to.take();
+  const Operand &place = to.take(), &first = to.take();
+  const Operand& second = to.peek().is(Kind::value_register) ? to.take() : first;
   const Address address = address_of(to, place, window_of(to.statement()), Direction::store);
   record_access(to, address, to.number(1));
-  if (to.statement().name == "STG") return;
+  to.instruction().opaque = to.statement().name.ends_with("AS");  // It also signals a barrier in another block.
+  if (to.statement().name == "STG" && !to.executes()) return;
+
+  std::vector<Slot> words;
+  int spilled_words = 0;
   for (int word = 0; word < words_in(to.statement()); ++word) {
-    if (const auto spilled = spill_slot(to, place, word)) {
-      to.move(*spilled, to.bits(source, word));
-    } else {
-      add_memory_effect(to, Action::store, 0, address, word, to.bits(source, word));
-    }
+    words.push_back(to.bits(word < 4 ? second : first, word % 4));
+    if (const auto spilled = spill_slot(to, place, word)) to.move(*spilled, words.back()), ++spilled_words;
   }
+  if (spilled_words < std::ssize(words)) store_words(to, address, words);
 }
 
 void load_constant(Lowering& to) {
@@ -137,11 +150,7 @@ void load_constant(Lowering& to) {
   const bool indexed = !place.named.zero() || !place.added.zero();
   if (operation.signals != no_token && (indexed || place.bank == user_bank)) record_access(to, address, to.number(1));
   const bool whole_words = !indexed && access_width(to.statement()) >= 4;
-  std::vector<Slot> words;
-  for (int word = 0; word < words_in(to.statement()); ++word) {
-    words.push_back(whole_words ? to.bits(place, word) : add_memory_effect(to, Action::load, 1, address, word).out.low);
-  }
-  for (int word = 0; word < words.size(); ++word) to.assign(destination, words[word], word);
+  to.assign(destination, whole_words ? to.words(place, words_in(to.statement())) : load_words(to, address, to.number(1)));
 }
 
 void matrix_access(Lowering& to) {
@@ -154,11 +163,21 @@ void matrix_access(Lowering& to) {
   form_of(to, address).access.width_bytes = row_bytes;
   form_of(to, address).access.matrix = true;
   const auto gives_row = [](u32 lane, Fixed rows) { return u32{lane < rows.value}; };
-  record_access(to, address,
-                matrices == 4
-                    ? to.number(1)
-                    : to.apply(linear, gives_row, to.special(Special::lane), to.number(rows_per_matrix * matrices)));
-  for (int word = 0; loads && word < matrices; ++word) to.assign(first, to.unknown_value(), word);
+  const Slot taking_part = matrices == 4 ? to.number(1)
+                      : to.apply(linear, gives_row, to.special(Special::lane), to.number(rows_per_matrix * matrices));
+  record_access(to, address, taking_part);
+  if (!to.executes()) {
+    for (int word = 0; loads && word < matrices; ++word) to.assign(first, to.unknown_value(), word);
+    return;
+  }
+
+  to.instruction().opaque = !to.has("M88") && !to.has("MT88");
+  WideEffect dealing{.kind = WideEffect::Kind::collective, .collective = deal_matrices};
+  dealing.mode = matrices + 8 * u32{to.has("MT88")} + 16 * u32{!loads};
+  dealing.in = loads ? load_words(to, address, taking_part) : to.words(second, matrices);
+  const std::vector<Slot> dealt = to.add_wide(dealing, loads ? matrices : row_bytes / 4);
+  if (loads) return to.assign(first, dealt);
+  store_words(to, address, dealt, taking_part);
 }
 
 void atomic(Lowering& to) {
@@ -171,6 +190,10 @@ void atomic(Lowering& to) {
   const Operand& operand = to.take();
   record_access(to, address, to.number(1));
   form_of(to, address).access.atomic = atomic_kind(to);
+  form_of(to, address).atomic = atomic_meaning(to.statement()).function;
+  form_of(to, address).returns = destination.is(Kind::value_register) && !destination.named.zero();
+  form_of(to, address).commutes = atomic_kind(to) == Atomic::integer && !to.has("EXCH");
+  if (to.executes()) return execute_atomic(to, address, destination, operand, compared, flags);
   if (to.has("CAST")) {  // tells whether it swapped; the model counts the rounds that contention adds
     to.assign(destination, to.number(1));
     for (const Operand& flag : flags) to.assign(flag, to.number(1));
@@ -178,8 +201,8 @@ void atomic(Lowering& to) {
   }
   std::vector<Slot> words;
   for (int word = 0; word < std::min(words_in(to.statement()), 2); ++word) {
-    const Slot a = to.bits(operand, word), b = to.bits(compared, word);
-    words.push_back(window == Window::shared ? shared_atomic(to, address, a, b, word)
+    const Slot a = to.has("POPC") ? to.number(1) : to.bits(operand, word), b = to.bits(compared, word);
+    words.push_back(window == Window::shared ? add_memory_effect(to, Action::shared_atomic, 1, address, word, a, b).out.low
                                              : global_atomic(to, address, a, b, word));
   }
   for (int word = 0; word < words.size(); ++word) to.assign(destination, words[word], word);
@@ -204,7 +227,8 @@ void texture(Lowering& to) {
   form_of(to, address).x_in_bytes = to.has("BA");
   form_of(to, address).access.filtered = statement.name != "TLD" && !surface;
   record_access(to, address, to.number(1));
-  const Slot texel = add_memory_effect(to, Action::load, 1, address, 0).out.low;
+  to.instruction().opaque = writes;
+  const Slot texel = to.executes() ? to.unknown_value() : add_memory_effect(to, Action::load, 1, address, 0).out.low;
   const int channels =
       surface ? words_in(statement)
               : std::popcount(static_cast<u32>(statement.operands.empty() || !statement.operands.back().is(Kind::number)

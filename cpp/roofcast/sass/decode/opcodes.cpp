@@ -120,10 +120,11 @@ const std::initializer_list<OpcodeRow> opcode_rows{
     {"NANOSLEEP",                    {Pipe::control, rules::sleep}},
     {"BAR UCGABAR_WAIT",             {Pipe::control, rules::barrier}},
     {"B2R",                          {Pipe::special_register, rules::barrier_result}},
-    {"BMOV USETMAXREG",              {Pipe::control, rules::unknown_result}},
-    {"NOP BSSY BSYNC BREAK WARPSYNC ENDCOLLECTIVE YIELD NANOTRAP PMTRIG R2B SETCTAID SETLMEMBASE ERRBAR "
+    {"BMOV USETMAXREG",              {Pipe::control, rules::succeed}},
+    {"BSYNC WARPSYNC YIELD UCGABAR_ARV", {Pipe::control, rules::converge}},
+    {"NOP BSSY BREAK ENDCOLLECTIVE NANOTRAP PMTRIG R2B SETCTAID SETLMEMBASE ERRBAR "
      "FENCE CCTL CCTLL CCTLT UCCTL UTMACCTL UTMAPF UBLKPF ARRIVES WARPGROUPSET ACQBULK ACQSHMINIT PREEXIT USETSHMSZ "
-     "UMEMSETS UREDGR USTGR CGAERRBAR UCGABAR_ARV", {Pipe::control, rules::nothing}},
+     "UMEMSETS UREDGR USTGR CGAERRBAR", {Pipe::control, rules::nothing}},
 };
 // clang-format on
 

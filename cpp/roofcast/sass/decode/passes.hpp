@@ -14,6 +14,9 @@ inline constexpr int max_loop_nesting = 64;
 /// values that were never loaded keeps its branch, since indices are often zero, which takes the slow path too.
 void skip_slow_paths(DecodedKernel& kernel);
 
+/// For an execution: turns calls of the driver's functions, such as vprintf, into what they do.
+void name_external_calls(DecodedKernel& kernel);
+
 /// Fills MemoryForm::used_as.
 void find_load_types(DecodedKernel& kernel);
 

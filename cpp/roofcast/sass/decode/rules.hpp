@@ -55,6 +55,7 @@ void reduce(Lowering& to);
 void elect(Lowering& to);
 void barrier(Lowering& to);
 void barrier_result(Lowering& to);
+void converge(Lowering& to);
 
 // memory_rules.cpp
 void load(Lowering& to);
@@ -78,6 +79,8 @@ void group_multiply(Lowering& to);
 // control_rules.cpp
 void nothing(Lowering& to);
 void unknown_result(Lowering& to);
+/// For instructions that manage the hardware's own state, which an execution does without.
+void succeed(Lowering& to);
 void fence(Lowering& to);
 void branch(Lowering& to);
 void jump_table(Lowering& to);

@@ -12,26 +12,31 @@ template <class... Inputs>
 Pair exchange(Lowering& to, Shape shape, LaneFunction function, Inputs... inputs) {
   Effect& effect = to.add(Action::compute, 2, inputs...);
   effect.non_affine_inputs = shape.non_affine_inputs;
-  effect.warp = function;
+  effect.exchange = function;
   return effect.out;
 }
 
 /// As PTX defines shfl.sync.
-void shuffled(const u32* const* in, u32 /*active*/, u32* value, u32* in_range) {
+void shuffled(const u32* const* in, u32 /*active*/, u32* __restrict value, u32* __restrict in_range) {
   const u32 mode = in[3][0];
+  const u32 *values = in[0], *distances = in[1], *bounds = in[2];
+  const i32 by_index = mode == 0 ? -1 : 0, up = mode == 1 ? -1 : 0, down = mode == 2 ? -1 : 0, across = mode == 3 ? -1 : 0;
+  std::array<i32, warp_size> sources;
   for (int lane = 0; lane < warp_size; ++lane) {
-    const auto by = static_cast<int>(in[1][lane] & 31), segment = static_cast<int>(in[2][lane] >> 8 & 31);
-    const int bound = (lane & segment) | (static_cast<int>(in[2][lane] & 31) & ~segment);
-    const std::array sources{(lane & segment) | (by & ~segment), lane - by, lane + by, lane ^ by};
-    const int source = sources[mode];
-    in_range[lane] = mode == 1 ? source >= bound : source <= bound;
-    value[lane] = in[0][in_range[lane] ? source : lane];
+    const auto by = static_cast<int>(distances[lane] & 31), segment = static_cast<int>(bounds[lane] >> 8 & 31);
+    const int bound = (lane & segment) | (static_cast<int>(bounds[lane] & 31) & ~segment);
+    const int source = (((lane & segment) | (by & ~segment)) & by_index) | ((lane - by) & up) | ((lane + by) & down) |
+                       ((lane ^ by) & across);
+    const bool inside = (source ^ up) <= (bound ^ up);
+    in_range[lane] = inside;
+    sources[lane] = inside ? source : lane;
   }
+  for (int lane = 0; lane < warp_size; ++lane) value[lane] = values[sources[lane]];
 }
 
 u32 lanes_equal_to(const u32* lanes, u32 value, u32 active) {
   u32 mask = 0;
-  for (int lane = 0; lane < warp_size; ++lane) mask |= u32{lanes[lane] == value} << lane;
+  for (int lane = 0; lane < warp_size; ++lane) mask |= (0 - u32{lanes[lane] == value}) & lane_bits[lane];
   return mask & active;
 }
 
@@ -65,6 +70,16 @@ void elected(const u32* const* /*in*/, u32 active, u32* is_leader, u32* leader) 
   for (u32 lane = 0; lane < warp_size; ++lane) is_leader[lane] = lane == leader[0];
 }
 
+/// One register may hold both the barrier's number and, in its upper half, the count of threads.
+std::vector<Slot> execute_barrier(Lowering& to, Slot vote) {
+  using Kind = WideEffect::Kind;
+  if (to.statement().name == "UCGABAR_WAIT") return to.add_wide({Kind::cluster_wait});
+  const Slot number = to.bits(to.take());
+  Slot threads = to.peek().is(Operand::Kind::predicate) ? to.number(0) : to.bits(to.take());
+  if (threads == number && number < max_variables) threads = to.apply(linear, [](u32 both) { return both >> 16; }, threads);
+  return to.add_wide({to.has("ARV") ? Kind::arrive : Kind::barrier, {number, threads, vote}}, 2);
+}
+
 Slot special_register(Lowering& to, std::string_view name) {
   constexpr std::array<std::string_view, 8> indices{"SR_TID.X",   "SR_TID.Y",   "SR_TID.Z",  "SR_CTAID.X",
                                                     "SR_CTAID.Y", "SR_CTAID.Z", "SR_LANEID", "SR_WARPID"};
@@ -81,6 +96,7 @@ Slot special_register(Lowering& to, std::string_view name) {
   }
   if (name == "SR_VIRTID") return to.apply(linear, [](u32 warp) { return warp << 8; }, to.special(Special::warp));
   if (name == "SR_SWINHI") return to.number(start_of(shared_region) >> 32);
+  if (name == "SR_CgaCtaId" && to.executes()) return to.special(Special::cluster_rank);
   if (name == "SR_CgaSize") return to.number(1);
   if (name != "SR_CLOCKLO" && name != "SR_GLOBALTIMERLO") return to.number(0);
   const Slot clock = to.hidden('C', 0);
@@ -101,8 +117,8 @@ void shuffle(Lowering& to) {
   const Slot value = to.bits(to.take()), by = to.bits(to.take()), bounds = to.bits(to.take());
   const Slot mode = to.number(to.statement().choice({"IDX", "UP", "DOWN", "BFLY"}, 0));
   // Apart, so that a test of the range does not depend on the values.
-  const Slot inside = exchange(to, non_affine, shuffled, to.number(0), by, bounds, mode).high;
-  to.assign(destination, exchange(to, {0b110}, shuffled, value, by, bounds, mode).low);
+  const Slot inside = exchange(to, non_affine, Vectorised<shuffled>::widest(), to.number(0), by, bounds, mode).high;
+  to.assign(destination, exchange(to, {0b110}, Vectorised<shuffled>::widest(), value, by, bounds, mode).low);
   to.assign(in_range, inside);
 }
 
@@ -110,7 +126,7 @@ void vote(Lowering& to) {
   const Operand ballot = to.peek().is(Operand::Kind::value_register) ? to.take() : Operand{};
   const Operand& truth = to.take();
   const Slot mode = to.number(to.statement().choice({"ALL", "ANY", "EQ"}, 1));
-  const Pair result = exchange(to, linear, voted, to.take_predicate(true), mode);
+  const Pair result = exchange(to, linear, Vectorised<voted>::widest(), to.take_predicate(true), mode);
   to.assign(ballot, result.low);
   to.assign(truth, result.high);
 }
@@ -120,7 +136,7 @@ void match(Lowering& to) {
   const Operand &destination = to.take(), &source = to.take();
   if (!to.has("ALL")) to.add(Action::count_values, 0, to.bits(source));
   const Pair result =
-      exchange(to, non_affine, matched, to.bits(source), to.has("U64") ? to.bits(source, 1) : to.number(0));
+      exchange(to, non_affine, Vectorised<matched>::widest(), to.bits(source), to.has("U64") ? to.bits(source, 1) : to.number(0));
   to.assign(destination, to.has("ALL") ? to.select(result.high, result.low, to.number(0)) : result.low);
   if (!all_alike.empty()) to.assign(all_alike[0], result.high);
 }
@@ -142,13 +158,30 @@ void barrier(Lowering& to) {
   const bool of_cluster = to.statement().name == "UCGABAR_WAIT";
   if (!to.has("ARV")) to.instruction().operation.control = of_cluster ? Control::cluster_barrier : Control::barrier;
   const Operand* truth = to.statement().find(Operand::Kind::predicate);
-  if (!to.has("RED") || truth == nullptr) return;
-  const Pair counts = to.add(Action::block_reduce, 2, to.predicate(*truth)).out;
+  const bool reduces = to.has("RED") && truth != nullptr;
+  const Slot vote = reduces ? to.predicate(*truth) : to.number(0);
+  const std::vector<Slot> counted = to.executes() ? execute_barrier(to, vote) : std::vector<Slot>{};
+  if (!reduces) return;
+
+  const Pair counts = to.executes() ? Pair{counted[0], counted[1]} : to.add(Action::block_reduce, 2, vote).out;
   const auto outcome = [](u32 set, u32 all, Fixed mode) {
     return std::array{set, u32{set == all}, u32{set != 0}}[mode.value];
   };
   to.move(to.hidden('B', 0), to.apply(non_affine, outcome, counts.low, counts.high,
                                       to.number(to.statement().choice({"POPC", "AND", "OR"}, 0))));
+}
+
+void converge(Lowering& to) {
+  using Kind = WideEffect::Kind;
+  const std::string_view name = to.statement().name;
+  if (!to.executes()) return;
+  to.take_predicates();
+  if (name == "BSYNC" || name == "YIELD" || name == "UCGABAR_ARV") {
+    to.add_wide({name == "BSYNC" ? Kind::join : name == "YIELD" ? Kind::yield : Kind::cluster_arrive});
+  } else {
+    const bool names_lanes = to.peek().is(Operand::Kind::value_register) || to.peek().is(Operand::Kind::number);
+    to.add_wide({Kind::warp_sync, {names_lanes ? to.integer(to.take()) : to.number(~0U)}});
+  }
 }
 
 void barrier_result(Lowering& to) {

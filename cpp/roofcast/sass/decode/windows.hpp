@@ -10,6 +10,10 @@ inline constexpr u64 shared_region = 2;
 inline constexpr u64 local_region = 3;
 inline constexpr u64 parameter_region = 4;
 inline constexpr u64 code_region = 5;
+inline constexpr u64 workspace_region = 6;  ///< of a cooperative launch that is executed
+
+/// Above these bytes, a shared address holds the rank of its block in the cluster.
+inline constexpr u32 shared_window_bytes = 1 << 24;
 
 constexpr u64 start_of(u64 region) { return region << region_bits; }
 /// An address a little before a region's start still belongs to it.

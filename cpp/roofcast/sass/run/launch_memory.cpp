@@ -3,64 +3,14 @@
 #include <algorithm>
 
 #include "roofcast/base/format.hpp"
+#include "roofcast/sass/decode/driver_bank.hpp"
 #include "roofcast/sass/decode/windows.hpp"
 #include "roofcast/sass/run/contents.hpp"
 
 namespace roofcast::sass {
 namespace {
 
-constexpr int constant_bank_count = 32;
-constexpr int variable_bank = 3;  // holds __constant__ variables
-constexpr int symbol_bank = 4;    // holds the addresses of __device__ variables and functions
 constexpr u64 first_external_function = start_of(code_region) + (u64{1} << 31);
-constexpr i64 callee_stack_bytes = 4096;
-
-/// Where the driver puts things in constant bank 0.
-struct DriverLayout {
-  int block, grid, shared_window, local_window, stack_top, dynamic_shared, parameter_pointer, parameters;
-  int grid_workspace;  ///< of a cooperative launch: the high word of its address, then the low one
-};
-
-DriverLayout driver_layout(int architecture) {
-  if (architecture >= 100) return {0x360, 0x370, 0x2f0, 0x2f8, 0x37c, 0x2ac, 0x348, 0x380, 0x254};
-  if (architecture >= 90) return {0x0, 0xc, 0x18, 0x20, 0x28, 0x2c, 0x198, 0x210, 0x44};
-  return {0x0, 0xc, 0x18, 0x20, 0x28, 0x2c, 0x40, 0x160, 0x8c};
-}
-
-void write_bytes(std::string& bank, i64 offset, std::string_view bytes) {
-  if (offset < 0 || offset + bytes.size() > constant_bank_bytes) return;
-  if (bank.size() < offset + bytes.size()) bank.resize(offset + bytes.size());
-  bank.replace(offset, bytes.size(), bytes);
-}
-
-void write_number(std::string& bank, i64 offset, u64 value, int bytes) {
-  std::string text;
-  for (int i = 0; i < bytes; ++i) text += static_cast<char>(value >> 8 * i);
-  write_bytes(bank, offset, text);
-}
-
-/// What the special registers of clusters are read from, which exist from sm_90 on.
-void write_cluster(std::string& bank, int architecture, const BoundLaunch& launch) {
-  struct ClusterLayout {
-    int is_explicit, extents, reciprocals, counts, blocks;
-  };
-  if (architecture < 90) return;
-  const ClusterLayout at = architecture >= 100 ? ClusterLayout{0x36c, 0x200, 0x210, 0x220, 0x22c}
-                                               : ClusterLayout{0x140, 0x144, 0x150, 0x15c, 0x188};
-  const std::array extents{launch.cluster.x, launch.cluster.y, launch.cluster.z},
-      grid{launch.grid.x, launch.grid.y, launch.grid.z};
-  for (int axis = 0; axis < taint::grid_axes; ++axis) {
-    // Rounded up, since the code truncates its product with a block's index.
-    const double exact = 1 / static_cast<double>(extents[axis]);
-    const auto nearest = static_cast<float>(exact);
-    write_number(bank, at.extents + 4 * axis, extents[axis], 4);
-    write_number(bank, at.reciprocals + 4 * axis, std::bit_cast<u32>(nearest) + (nearest < exact ? 1 : 0), 4);
-    write_number(bank, at.counts + 4 * axis, grid[axis] / extents[axis], 4);
-  }
-  write_number(bank, at.blocks, launch.cluster.count(), 4);
-  write_number(bank, at.is_explicit, launch.cluster.count() > 1 ? 1 : 0, 4);
-}
-
 }  // namespace
 
 LaunchMemory::LaunchMemory(const DecodedKernel& kernel, const BoundLaunch& launch)
@@ -85,32 +35,9 @@ LaunchMemory::LaunchMemory(const DecodedKernel& kernel, const BoundLaunch& launc
   }
   for (const auto& [offset, name] : kernel.code.constant_symbols)
     write_number(banks_[symbol_bank], offset, symbol_address(name), 8);
-  fill_parameter_bank(launch);
-}
-
-void LaunchMemory::fill_parameter_bank(const BoundLaunch& launch) {
-  const KernelCode& code = kernel_.code;
-  const DriverLayout at = driver_layout(code.architecture);
-  std::string& bank = banks_[0];
-  for (const auto& [offset, size] : {std::pair{at.block, launch.block}, std::pair{at.grid, launch.grid}}) {
-    write_number(bank, offset, size.x, 4);
-    write_number(bank, offset + 4, size.y, 4);
-    write_number(bank, offset + 8, size.z, 4);
-  }
-  write_number(bank, at.shared_window, start_of(shared_region), 8);
-  write_number(bank, at.local_window, start_of(local_region), 8);
-  write_number(bank, at.stack_top, code.resources.local_bytes + (kernel_.functions.size() > 1 ? callee_stack_bytes : 0),
-               4);
-  write_number(bank, at.dynamic_shared, launch.dynamic_shared_bytes, 4);
-  write_number(bank, at.parameter_pointer, start_of(parameter_region) + at.parameters, 8);
-  write_cluster(bank, code.architecture, launch);
-  constexpr i64 workspace_bytes = 8;  // its size and the counter of grid.sync()
-  const int workspace = extra_buffer("grid barrier", workspace_bytes, Element::u32);
+  const int workspace = extra_buffer("grid barrier", grid_workspace_bytes, Element::u32);
   buffers_[workspace].contents.kind = Contents::Kind::ramp;
-  write_number(bank, at.grid_workspace, std::rotl(buffer_address(workspace), 32), 8);
-  for (std::size_t i = 0; i < std::min(code.parameters.size(), launch.parameters.size()); ++i) {
-    write_bytes(bank, code.parameters[i].offset_bytes, launch.parameters[i]);
-  }
+  banks_[0] = parameter_bank(kernel, launch, buffer_address(workspace));
 }
 
 u64 LaunchMemory::symbol_address(const std::string& name) {

@@ -54,7 +54,7 @@ class LaunchMemory {
  private:
   int extra_buffer(const std::string& name, i64 bytes, Element element);
   int variable_buffer(const std::string& name, i64 bytes);
-  void fill_parameter_bank(const BoundLaunch& launch);
+  
 
   const DecodedKernel& kernel_;
   const BoundLaunch& launch_;

@@ -11,6 +11,19 @@ namespace {
 constexpr Effort effect_effort = 25;
 constexpr Effort warp_effort = 30;
 
+void run_on_warp(const Effect& effect, const std::array<const u32*, max_inputs>& in, u32 active, u32* low, u32* high) {
+  if (effect.exchange != nullptr) return effect.exchange(in.data(), active, low, high);
+  static constexpr auto every_lane = [] {
+    std::array<u32, warp_size> words{};
+    words.fill(all_lanes);
+    return words;
+  }();
+  const auto place = [](const u32* words) { return reinterpret_cast<std::uintptr_t>(words); };
+  LanePlaces at{{}, place(low), place(high), place(every_lane.data())};
+  std::ranges::transform(in, at.in.begin(), place);
+  effect.warp(at, 0);
+}
+
 }  // namespace
 
 Machine::Machine(World& shared, int lane_count)
@@ -225,7 +238,7 @@ void Machine::compute(const Effect& effect, const Mask& mask) {
   const auto first = in;
   for_each_bit(mask.warps, [&](std::size_t warp) {
     for_each_bit(varying, [&](int i) { in[i] = first[i] + warp * warp_size; });
-    effect.warp(in.data(), mask.lanes[warp], low_words + warp * warp_size, high_words + warp * warp_size);
+    run_on_warp(effect, in, mask.lanes[warp], low_words + warp * warp_size, high_words + warp * warp_size);
   });
   world.effort += warp_effort * (effect.single == nullptr ? 4 : 1) * (2 + std::popcount(mask.warps));
   low.simplify(mask);

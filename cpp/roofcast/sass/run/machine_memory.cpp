@@ -248,9 +248,7 @@ void Machine::store(const Effect& effect, const Mask& mask) {
     u32 word = stored[thread];
     if (atomic) {
       old_words[thread] = memory.read(0, offset_bytes, bytes, from);
-      const u32 operand = word, compared = values_[effect.in[address_inputs + 1]][thread];
-      const std::array<const u32*, 4> in{old_words + thread, &operand, &compared, &form.atomic_mode};
-      effect.single(in.data(), 1, &word, nullptr);
+      word = static_cast<u32>(form.atomic(old_words[thread], word, values_[effect.in[address_inputs + 1]][thread]));
     }
     changed |= memory.write(target.space == Space::shared ? 0 : thread, offset_bytes, bytes, word, from);
   });

@@ -1,16 +1,13 @@
 #include "roofcast/sass/run/value.hpp"
 
+#include "roofcast/sass/decode/vectorised.hpp"
+
 #include <algorithm>
 
 namespace roofcast::sass {
 namespace {
 
-// A table instead of a shift by the lane, which vector units without AVX2 lack.
-constexpr auto lane_bits = [] {
-  std::array<u32, warp_size> bits{};
-  for (int lane = 0; lane < warp_size; ++lane) bits[lane] = 1U << lane;
-  return bits;
-}();
+
 
 u32 lanes_unlike(const u32* words, u32 word) {
   u32 bits = 0;

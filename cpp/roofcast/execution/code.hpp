@@ -1,0 +1,81 @@
+#pragma once
+
+#include "roofcast/execution/executable.hpp"
+#include "roofcast/sass/decode/decoded_kernel.hpp"
+
+namespace roofcast::execution {
+
+using sass::Action;
+using sass::Effect;
+using sass::Exit;
+using sass::i32;
+using sass::i64;
+using sass::Instruction;
+using sass::max_variables;
+using sass::no_slot;
+using sass::Slot;
+using sass::SlotSet;
+using sass::u32;
+using sass::u64;
+using sass::WideEffect;
+using sass::Window;
+
+/// Stands for the end of a function among its nodes.
+inline constexpr int function_end = -1;
+
+/// A basic block's place in a function. The nodes of all functions are numbered together, in the order of a walk.
+struct FlowNode {
+  int function = 0;
+  int begin = 0;  ///< instructions
+  int end = 0;
+  int next = function_end;  ///< if its exit is not taken
+  std::vector<int> targets{};
+  std::vector<int> callees{};
+  /// Where control can go within the function, but not to certain traps: a failed assertion decides nothing.
+  std::vector<int> successors{};
+  int post_dominator = function_end;  ///< the first node that all ways from here pass
+  std::vector<int> controllers{};     ///< the nodes whose branches decide whether this one runs
+  bool doomed = false;                ///< all ways from here end in a trap
+  bool endless = false;               ///< no way from here ends
+};
+
+struct Code {
+  explicit Code(const KernelCode& listing);
+
+  [[nodiscard]] const Instruction& last_of(const FlowNode& node) const { return kernel.instructions[node.end - 1]; }
+  [[nodiscard]] const WideEffect* wide(const Effect& effect) const {
+    return effect.action == Action::wide ? &kernel.wide_effects[effect.word] : nullptr;
+  }
+  [[nodiscard]] std::span<const Slot> inputs(const Effect& effect) const {
+    return effect.action == Action::wide ? wide(effect)->in : std::span(effect.in).first(effect.input_count);
+  }
+  template <class Visit>
+  void for_each_output(const Effect& effect, const Visit& visit) const {
+    if (effect.action == Action::wide) {
+      for (const Slot slot : wide(effect)->out) visit(slot);
+    }
+    for (const Slot slot : {effect.out.low, effect.out.high}) {
+      if (slot != no_slot) visit(slot);
+    }
+  }
+  /// Whether a memory effect may reach that memory. For global memory, the window is the generic one.
+  [[nodiscard]] bool may_reach(const WideEffect& effect, Window window) const {
+    const sass::MemoryForm& form = kernel.forms[effect.form];
+    const bool anywhere = form.window == Window::generic && !form.only_global;
+    return form.window == window || (anywhere && (window == Window::shared || window == Window::local));
+  }
+
+  sass::DecodedKernel kernel;
+  std::vector<FlowNode> nodes;
+  std::vector<int> entries;                 ///< the first node of each function
+  std::vector<std::vector<int>> callers;    ///< by function
+  std::vector<bool> belongs_to_compiler;    ///< by function: a subroutine such as the slow path of a division
+};
+
+/// The accesses to global memory, with the roots that each follows.
+std::vector<GlobalAccess> find_accesses(const Code& code, const std::vector<Root>& roots);
+
+/// The type of what an instruction stores, as far as the arithmetic that made it shows.
+std::optional<sass::Element> stored_element(const Code& code, int instruction, const WideEffect& store);
+
+}  // namespace roofcast::execution

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "roofcast/execution/plan.hpp"
+
+// The operations that are more than a function of each lane's own values.
+namespace roofcast::execution {
+
+Handler guard_handler();
+Handler exchange_handler();
+Handler wide_handler(const WideRows& rows, bool address_only);
+
+// These serve `wide_handler`.
+Handler memory_handler(const WideRows& rows, bool address_only);
+const Operation* print(const Operation* operation, Warp& warp);
+
+/// Copies bytes at a generic address, as one lane sees them. Returns false if there is no such memory.
+bool read_memory(Warp& warp, int lane, u64 address, std::span<std::byte> bytes);
+
+}  // namespace roofcast::execution

@@ -1,0 +1,193 @@
+#include "roofcast/execution/slice.hpp"
+
+#include <algorithm>
+
+#include "roofcast/sass/decode/driver_bank.hpp"
+
+namespace roofcast::execution {
+namespace {
+
+/// Skipping less code than this changes a launch's work by little.
+constexpr int costly_instructions = 64;
+
+class Slicer {
+ public:
+  Slicer(const Code& code, const Goal& goal)
+      : code_(code),
+        goal_(goal),
+        slice_{std::vector<std::vector<KeptEffect>>(code.nodes.size()), std::vector<bool>(code.nodes.size())},
+        live_(code.nodes.size()),
+        runs_(code.nodes.size()),
+        orders_(!goal.stored.empty() || goal.prints) {}
+
+  Slice run() {
+    for (int node = 0; node < std::ssize(code_.nodes); ++node) {
+      if (is_wanted(node)) follow_exit(node);
+      if (is_costly(node)) must_run(node);
+    }
+    while (std::exchange(changed_, false)) {
+      for (int node = static_cast<int>(code_.nodes.size()); node-- > 0;) pass_back(node);
+    }
+    for (std::vector<KeptEffect>& effects : slice_.effects) {
+      std::ranges::reverse(effects);
+      for (std::size_t i = 0; i < effects.size(); ++i) {
+        slice_.demands.instructions += i == 0 || effects[i].instruction != effects[i - 1].instruction ? 1 : 0;
+        note_demands(effects[i]);
+      }
+    }
+    const bool has_opaque = std::ranges::any_of(code_.kernel.instructions, is_opaque);
+    slice_.demands.executable &= !has_opaque || !(orders_ || reads_shared_);
+    return std::move(slice_);
+  }
+
+  static bool is_opaque(const Instruction& instruction) { return instruction.opaque || !instruction.unmodelled.empty(); }
+
+ private:
+  [[nodiscard]] bool is_wanted(int index) const {
+    const FlowNode& node = code_.nodes[index];
+    return node.endless || (goal_.branches == Goal::Branches::all && !code_.belongs_to_compiler[node.function]);
+  }
+
+  [[nodiscard]] bool is_costly(int index) const {
+    const FlowNode& node = code_.nodes[index];
+    const bool repeats = std::ranges::any_of(node.targets, [&](int target) { return target <= index; });
+    return goal_.branches != Goal::Branches::none && !code_.belongs_to_compiler[node.function] && !node.doomed &&
+           (repeats || node.end - node.begin >= costly_instructions);
+  }
+
+  void set(bool& flag) { changed_ |= !std::exchange(flag, true); }
+
+  void must_run(int index) {
+    for (std::vector<int> open{index}; !open.empty();) {
+      const int node = open.back();
+      open.pop_back();
+      if (runs_[node]) continue;
+      runs_[node] = changed_ = true;
+      for (const auto* deciders : {&code_.nodes[node].controllers, &code_.callers[code_.nodes[node].function]}) {
+        for (const int decider : *deciders) slice_.follows_exit[decider] = true, open.push_back(decider);
+      }
+    }
+  }
+
+  void follow_exit(int node) {
+    slice_.follows_exit[node] = true;
+    must_run(node);
+  }
+
+  /// Whether it is needed whatever becomes of its results.
+  [[nodiscard]] bool is_root(int instruction, const WideEffect& effect) const {
+    using Kind = WideEffect::Kind;
+    if (effect.kind == Kind::print) return goal_.prints;
+    if (effect.kind == Kind::collective || effect.kind >= Kind::warp_sync) return false;
+    if (effect.waits()) return orders_ || reads_shared_;
+    if (effect.kind != Kind::store && orders_ && sees_other_blocks(code_, effect)) return true;
+    if (effect.kind == Kind::load) return false;
+    return (goal_.stored.contains(instruction) && code_.may_reach(effect, Window::generic)) ||
+           (reads_shared_ && code_.may_reach(effect, Window::shared)) ||
+           (reads_local_ && code_.may_reach(effect, Window::local));
+  }
+
+  void note_reads(const WideEffect& effect) {
+    if (effect.kind == WideEffect::Kind::print) set(reads_local_);
+    // A barrier that counts works only if all the others do.
+    if (effect.kind == WideEffect::Kind::barrier) set(reads_shared_);
+    if (!effect.accesses_memory() || effect.kind == WideEffect::Kind::store) return;
+    if (code_.may_reach(effect, Window::shared)) set(reads_shared_);
+    if (code_.may_reach(effect, Window::local)) set(reads_local_);
+  }
+
+  [[nodiscard]] SlotSet live_after(const FlowNode& node) const {
+    SlotSet live;
+    const auto add = [&](int next) { live |= next == function_end ? SlotSet() : live_[next]; };
+    std::ranges::for_each(node.successors, add);
+    for (const int callee : node.callees) add(code_.entries[callee]);
+    for (const int caller : code_.callers[node.function]) {
+      if (code_.last_of(node).exit == Exit::give_back) add(code_.nodes[caller].next);
+    }
+    return live;
+  }
+
+  void pass_back(int index) {
+    const FlowNode& node = code_.nodes[index];
+    if (node.doomed) return;
+    SlotSet live = live_after(node);
+    const auto read = [&](Slot slot) {
+      if (slot < max_variables) live.set(slot);
+    };
+    if (const Instruction& last = code_.last_of(node); slice_.follows_exit[index] && last.exit != Exit::onward) {
+      for (const Slot slot : {last.guard, last.condition, last.destination.low, last.destination.high}) read(slot);
+    }
+
+    std::vector<KeptEffect>& kept = slice_.effects[index];
+    kept.clear();
+    for (int at = node.end; at-- > node.begin;) {
+      const Instruction& instruction = code_.kernel.instructions[at];
+      bool any_needed = false;
+      for (auto effect = instruction.effects.rbegin(); effect != instruction.effects.rend(); ++effect) {
+        const WideEffect* wide = code_.wide(*effect);
+        bool needed = wide != nullptr && is_root(at, *wide);
+        code_.for_each_output(*effect, [&](Slot slot) { needed |= live[slot]; });
+        const bool observed = wide != nullptr && wide->accesses_memory() && goal_.observed.contains(at) &&
+                              code_.may_reach(*wide, Window::generic);
+        // Lanes converge wherever they pass such a place, but need not come here for it.
+        const bool converges = wide != nullptr && wide->kind >= WideEffect::Kind::warp_sync && runs_[index];
+        if (!needed && !observed && !converges) continue;
+
+        const bool replaces = effect->action != Action::move || instruction.guard == no_slot;
+        code_.for_each_output(*effect, [&](Slot slot) { live[slot] = live[slot] && !replaces; });
+        const std::span<const Slot> inputs = code_.inputs(*effect);
+        std::ranges::for_each(needed || converges ? inputs : inputs.first(sass::address_inputs + 1), read);
+        if (needed && wide != nullptr) note_reads(*wide);
+        kept.push_back({at, &*effect, observed && !needed});
+        any_needed = true;
+      }
+      if (any_needed) read(instruction.guard);
+    }
+    if (!kept.empty()) must_run(index);
+    changed_ |= (live & ~live_[index]).any();
+    live_[index] |= live;
+  }
+
+  void note_demands(const KeptEffect& kept) {
+    Demands& demands = slice_.demands;
+    demands.executable &= kept.effect->action != Action::unknown_value;
+    for (const Slot slot : code_.inputs(*kept.effect)) {
+      if (slot < max_variables) continue;
+      const sass::Given& given = code_.kernel.givens[slot - max_variables];
+      demands.constants |= given.kind == sass::Given::Kind::bank_word && given.bank == sass::variable_bank;
+    }
+    const WideEffect* wide = code_.wide(*kept.effect);
+    demands.order_matters |= wide != nullptr && wide->kind == WideEffect::Kind::print;
+    if (wide == nullptr || !wide->accesses_memory() || kept.address_only) return;
+    const sass::MemoryForm& form = code_.kernel.forms[wide->form];
+    demands.constants |= form.window == Window::constant && form.bank == sass::variable_bank;
+    if (form.window != Window::generic || wide->kind == WideEffect::Kind::store) return;
+    demands.loads.insert(kept.instruction);
+    
+    demands.order_matters |= sees_other_blocks(code_, *wide) || (wide->kind == WideEffect::Kind::atomic && !form.commutes);
+  }
+
+  const Code& code_;
+  const Goal& goal_;
+  Slice slice_;
+  std::vector<SlotSet> live_;  ///< on entry to each node
+  std::vector<bool> runs_;
+  bool orders_;  ///< the goal has results, which may depend on the order of threads
+  bool reads_shared_ = false;
+  bool reads_local_ = false;
+  bool changed_ = true;
+};
+
+}  // namespace
+
+bool sees_other_blocks(const Code& code, const WideEffect& effect) {
+  if (!effect.accesses_memory() || !code.may_reach(effect, Window::generic)) return false;
+  const sass::MemoryForm& form = code.kernel.forms[effect.form];
+  return effect.kind == WideEffect::Kind::atomic ? form.returns : form.access.bypasses_l1 && !form.access.asynchronous;
+}
+
+Slice slice_for(const Code& code, const Goal& goal) { return Slicer(code, goal).run(); }
+
+bool Executable::is_opaque() const { return std::ranges::any_of(code_->kernel.instructions, Slicer::is_opaque); }
+
+}  // namespace roofcast::execution

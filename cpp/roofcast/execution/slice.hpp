@@ -1,0 +1,26 @@
+#pragma once
+
+#include "roofcast/execution/code.hpp"
+
+namespace roofcast::execution {
+
+struct KeptEffect {
+  int instruction = 0;
+  const Effect* effect = nullptr;
+  bool address_only = false;  ///< of an access that is observed but moves nothing
+};
+
+/// The part of the code that reaches a goal, through values or by deciding whether something runs. Control passes
+/// from any other branch straight to its post-dominator.
+struct Slice {
+  std::vector<std::vector<KeptEffect>> effects;  ///< by node, in order
+  std::vector<bool> follows_exit;                ///< by node
+  Demands demands;
+};
+
+Slice slice_for(const Code& code, const Goal& goal);
+
+/// Whether the effect's result may come from another block of the same launch.
+bool sees_other_blocks(const Code& code, const WideEffect& effect);
+
+}  // namespace roofcast::execution
