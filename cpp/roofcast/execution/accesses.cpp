@@ -37,8 +37,8 @@ class PointerFlow {
     for (const auto& [instruction, use] : uses_) {
       const WideEffect::Kind kind = use.effect->kind;
       found.push_back({instruction, kind != WideEffect::Kind::store, kind != WideEffect::Kind::load,
-                       roots_in(use.address), (use.address & loaded_pointer) != 0,
-                       (use.address & memory_contents) != 0, roots_in(use.stored)});
+                       roots_in(use.address), (use.address & loaded_pointer) != 0, (use.address & memory_contents) != 0,
+                       roots_in(use.stored)});
       if (found.back().writes) found.back().element = stored_element(code_, instruction, *use.effect);
     }
     return found;
@@ -75,7 +75,8 @@ class PointerFlow {
     if (given.bank == sass::symbol_bank && listing.constant_symbols.contains(offset))
       return sources_of(Root{-1, listing.constant_symbols.at(offset)});
     if (given.bank != 0) return 0;
-    return offset == sass::parameter_pointer_offset(listing.architecture) ? parameter_pointer : sources_of(Root{offset});
+    return offset == sass::parameter_pointer_offset(listing.architecture) ? parameter_pointer
+                                                                          : sources_of(Root{offset});
   }
 
   [[nodiscard]] Sources at(const State& state, Slot slot) const {
@@ -91,14 +92,18 @@ class PointerFlow {
   Sources access(int instruction, const WideEffect& effect, const State& state, Sources control) {
     const sass::MemoryForm& form = code_.kernel.forms[effect.form];
     Sources address = control, operands = 0;
-    for (std::size_t i = 0; i < effect.in.size(); ++i) (i < sass::address_inputs ? address : operands) |= at(state, effect.in[i]);
-    if (effect.kind != WideEffect::Kind::atomic) address |= at(state, effect.in[sass::address_inputs]) & memory_contents;
+    for (std::size_t i = 0; i < effect.in.size(); ++i)
+      (i < sass::address_inputs ? address : operands) |= at(state, effect.in[i]);
+    if (effect.kind != WideEffect::Kind::atomic)
+      address |= at(state, effect.in[sass::address_inputs]) & memory_contents;
     const bool holds_pointer = form.access.width_bytes >= sizeof(u64);
 
     Sources loaded = address & memory_contents;
     if (form.window == Window::constant) {
       if (form.bank == sass::variable_bank) return loaded_pointer | memory_contents;
-      return loaded | (form.bank == sass::symbol_bank ? any_symbol_ : form.bank == 0 && holds_pointer ? any_parameter_ : 0);
+      return loaded | (form.bank == sass::symbol_bank    ? any_symbol_
+                       : form.bank == 0 && holds_pointer ? any_parameter_
+                                                         : 0);
     }
     for (const Window window : {Window::shared, Window::local}) {
       if (!code_.may_reach(effect, window)) continue;
@@ -133,19 +138,22 @@ class PointerFlow {
 
   void pass(int index) {
     const FlowNode& node = code_.nodes[index];
-    for (const int branch : node.controllers) widen(runs_by_data_[index], decided_by_data_[branch] | runs_by_data_[branch]);
+    for (const int branch : node.controllers)
+      widen(runs_by_data_[index], decided_by_data_[branch] | runs_by_data_[branch]);
     for (const int caller : code_.callers[node.function]) {
       const Sources guarded = code_.last_of(code_.nodes[caller]).guard == no_slot ? 0 : decided_by_data_[caller];
       widen(runs_by_data_[index], guarded | runs_by_data_[caller]);
     }
     State state = on_entry_[index];
-    for (int instruction = node.begin; instruction < node.end; ++instruction) pass(instruction, state, runs_by_data_[index]);
+    for (int instruction = node.begin; instruction < node.end; ++instruction)
+      pass(instruction, state, runs_by_data_[index]);
     const Instruction& last = code_.last_of(node);
     for (const Slot slot : {last.guard, last.condition, last.destination.low})
       widen(decided_by_data_[index], at(state, slot) & memory_contents);
 
     const auto pass_on = [&](int next) {
-      for (std::size_t slot = 0; next != function_end && slot < state.size(); ++slot) widen(on_entry_[next][slot], state[slot]);
+      for (std::size_t slot = 0; next != function_end && slot < state.size(); ++slot)
+        widen(on_entry_[next][slot], state[slot]);
     };
     std::ranges::for_each(node.successors, pass_on);
     for (const int callee : node.callees) pass_on(code_.entries[callee]);

@@ -29,7 +29,10 @@ void Cluster::start(i64 number) {
 
 void Cluster::open_if_complete(Barrier& barrier, int block) {
   const int expected = barrier.expected_warps > 0 ? barrier.expected_warps : live_warps_[block];
-  if (barrier.arrived_warps == 0 || barrier.arrived_warps < std::min(expected, live_warps_[block] + barrier.arrived_warps - static_cast<int>(barrier.waiting.size()))) return;
+  if (barrier.arrived_warps == 0 ||
+      barrier.arrived_warps <
+          std::min(expected, live_warps_[block] + barrier.arrived_warps - static_cast<int>(barrier.waiting.size())))
+    return;
   for (Member* member : barrier.waiting) {
     Warp& warp = *member->warp;
     std::fill_n(warp.row(warp.wait->out[0]), warp_size, barrier.votes);
@@ -75,7 +78,8 @@ void Cluster::arrive(Member& member) {
 Warp::Pause Cluster::take_turn(int index) {
   Member& member = members_[index];
   const int block = index / core_.setting.warps_per_block;
-  if (member.warp == nullptr) (member.warp = &pool_.take())->start(blocks_[block], index % core_.setting.warps_per_block);
+  if (member.warp == nullptr)
+    (member.warp = &pool_.take())->start(blocks_[block], index % core_.setting.warps_per_block);
 
   Warp::Pause pause = member.warp->advance();
   if (pause == Warp::Pause::polling && !core_.setting.options.probed_blocks.empty()) pause = Warp::Pause::ended;

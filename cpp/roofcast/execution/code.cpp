@@ -24,7 +24,8 @@ void add_nodes(Code& code, int function) {
 
     node.successors = node.targets;
     if (sass::falls_through(last)) node.successors.push_back(node.next);
-    if (last.exit == Exit::give_back || (last.exit == Exit::end && !last.traps)) node.successors.push_back(function_end);
+    if (last.exit == Exit::give_back || (last.exit == Exit::end && !last.traps))
+      node.successors.push_back(function_end);
     code.nodes.push_back(std::move(node));
   }
 }

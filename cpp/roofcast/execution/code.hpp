@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+#include <utility>
+
 #include "roofcast/execution/executable.hpp"
 #include "roofcast/sass/decode/decoded_kernel.hpp"
 
@@ -67,9 +70,9 @@ struct Code {
 
   sass::DecodedKernel kernel;
   std::vector<FlowNode> nodes;
-  std::vector<int> entries;                 ///< the first node of each function
-  std::vector<std::vector<int>> callers;    ///< by function
-  std::vector<bool> belongs_to_compiler;    ///< by function: a subroutine such as the slow path of a division
+  std::vector<int> entries;               ///< the first node of each function
+  std::vector<std::vector<int>> callers;  ///< by function
+  std::vector<bool> belongs_to_compiler;  ///< by function: a subroutine such as the slow path of a division
 };
 
 /// The accesses to global memory, with the roots that each follows.

@@ -29,7 +29,8 @@ class GridRun {
       if (next < end && std::ssize(resident_) < most_resident) {
         if (unused_.empty()) unused_.emplace_back(core_, pool_);
         resident_.splice(resident_.end(), unused_, unused_.begin());
-        resident_.back().start(options.probed_blocks.empty() ? next : options.probed_blocks[next] / shape.cluster.count());
+        resident_.back().start(options.probed_blocks.empty() ? next
+                                                             : options.probed_blocks[next] / shape.cluster.count());
         ++next;
         // While the newest waits too, the older ones can only be waiting for those that have yet to start.
         if (!advance(std::prev(resident_.end()))) continue;
@@ -113,7 +114,9 @@ Outcome Executable::run(const Goal& goal, const Launch& launch, const Options& o
   const i64 clusters = options.probed_blocks.empty() ? launch.shape.grid.count() / launch.shape.cluster.count()
                                                      : std::ssize(options.probed_blocks);
   setting.shares_cores = options.watch && !options.observe && !setting.plan.demands.order_matters;
-  const i64 tasks = setting.shares_cores ? std::min<i64>(clusters, tasks_per_core * std::max(std::thread::hardware_concurrency(), 1U)) : 1;
+  const i64 tasks = setting.shares_cores
+                        ? std::min<i64>(clusters, tasks_per_core * std::max(std::thread::hardware_concurrency(), 1U))
+                        : 1;
 
   std::atomic<i64> spent = 0;
   std::vector<Outcome> parts(tasks);

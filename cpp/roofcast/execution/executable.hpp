@@ -21,8 +21,8 @@
 // An *executable* is a kernel decoded with all its effects, by the same rules as for a walk. Its *flow* says which
 // branches decide whether each piece of code runs, and its *accesses* say which pointers each memory instruction
 // follows. A *goal* names the results that are wanted. The *slice* is the part of the code that reaches them, and a
-// *plan* is that slice in a form that runs fast: *runs* of *operations* on *rows* of 32 lanes. A *warp* follows the runs
-// along one or more *paths*, a *cluster* takes turns among its warps, and a launch reads and writes *segments*.
+// *plan* is that slice in a form that runs fast: *runs* of *operations* on *rows* of 32 lanes. A *warp* follows the
+// runs along one or more *paths*, a *cluster* takes turns among its warps, and a launch reads and writes *segments*.
 namespace roofcast::execution {
 
 /// Somewhere that an address may come from: eight bytes among the parameters, or a variable's address.
@@ -37,9 +37,9 @@ struct GlobalAccess {
   int instruction = 0;
   bool reads = false;
   bool writes = false;
-  std::vector<int> roots{};      ///< indices of those from which its address may follow
-  bool through_memory = false;   ///< its address may be a pointer that was loaded
-  bool depends_on_data = false;  ///< memory's contents decide its address, or whether it runs
+  std::vector<int> roots{};                ///< indices of those from which its address may follow
+  bool through_memory = false;             ///< its address may be a pointer that was loaded
+  bool depends_on_data = false;            ///< memory's contents decide its address, or whether it runs
   std::vector<int> stored_roots{};         ///< the pointers that it may store
   std::optional<sass::Element> element{};  ///< of what it stores, where the code shows that
 };
@@ -50,16 +50,17 @@ struct Goal {
   std::set<int> observed{};  ///< whose addresses are wanted
   /// Further branches to follow: those that decide about loops and long pieces of code, or all.
   enum class Branches : std::uint8_t { none, costly, all } branches = Branches::none;
+  bool all_addresses = false;  ///< every access is observed, in whatever memory
   bool prints = false;
   auto operator<=>(const Goal&) const = default;
 };
 
 /// What a slice asks for.
 struct Demands {
-  std::set<int> loads;          ///< the instructions whose values it reads from global memory
-  bool constants = false;       ///< it reads __constant__ variables
-  bool executable = true;       ///< else it holds an instruction whose result is not worked out
-  bool order_matters = false;   ///< its blocks may see each other's results, so they cannot share cores
+  std::set<int> loads;            ///< the instructions whose values it reads from global memory
+  bool constants = false;         ///< it reads __constant__ variables
+  bool executable = true;         ///< else it holds an instruction whose result is not worked out
+  bool order_matters = false;     ///< its blocks may see each other's results, so they cannot share cores
   std::int64_t instructions = 0;  ///< in its code
 };
 
@@ -78,9 +79,10 @@ struct Segment {
   std::int64_t bytes = 0;
   std::byte* data = nullptr;
   bool writable = false;
+  std::byte* marks = nullptr;  ///< if not null, it has a byte for each of `data`, which a store there makes 1
 };
 
-/// One warp's access to global memory.
+/// One warp's access to memory.
 struct ObservedAccess {
   int instruction = 0;
   int width_bytes = 0;
@@ -92,8 +94,9 @@ struct Launch {
   sass::BoundLaunch shape;  ///< without buffers: its parameters hold real addresses
   /// Where the module's __device__ variables lie.
   const std::map<std::string, std::uint64_t>* variables = nullptr;
-  std::map<std::string, std::string> constants{};  ///< the bytes of __constant__ variables, in place of the initial ones
-  std::vector<Segment> segments{};                 ///< in order, and disjoint. Elsewhere loads give zeros.
+  std::map<std::string, std::string>
+      constants{};                  ///< the bytes of __constant__ variables, in place of the initial ones
+  std::vector<Segment> segments{};  ///< in order, and disjoint. Elsewhere loads give zeros.
 };
 
 struct Options {

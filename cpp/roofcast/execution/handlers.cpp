@@ -35,7 +35,8 @@ const Operation* compute_together(const Operation* operation, Warp& warp) {
   for (std::size_t i = 0; i < rows.in.size(); ++i) in[i] = warp.row(rows.in[i]);
   for (std::size_t i = 0; i < out.size(); ++i) out[i] = results[i].data();
   rows.effect->collective(in.data(), out.data(), rows.effect->mode);
-  for (std::size_t i = 0; i < rows.out.size(); ++i) write_lanes(warp.row(rows.out[i]), out[i], warp.lanes_of(*operation));
+  for (std::size_t i = 0; i < rows.out.size(); ++i)
+    write_lanes(warp.row(rows.out[i]), out[i], warp.lanes_of(*operation));
   return operation + 1;
 }
 

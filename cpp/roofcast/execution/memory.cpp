@@ -33,9 +33,11 @@ Area bank_area(Setting& setting, int bank, u64 address) {
     std::vector<std::byte>& shared = warp.block->cluster[rank].shared;
     return {start + rank * sass::shared_window_bytes, shared.size(), shared.data()};
   }
-  if (region == sass::local_region) return {start, warp.local.size() / warp_size, warp.local.data(), warp.local.size() / warp_size};
+  if (region == sass::local_region)
+    return {start, warp.local.size() / warp_size, warp.local.data(), warp.local.size() / warp_size};
   if (region == sass::parameter_region) return bank_area(setting, 0, start);
-  if (region == sass::workspace_region) return {start, sizeof setting.workspace, reinterpret_cast<std::byte*>(setting.workspace.data())};
+  if (region == sass::workspace_region)
+    return {start, sizeof setting.workspace, reinterpret_cast<std::byte*>(setting.workspace.data())};
 
   const std::vector<Segment>& segments = setting.launch.segments;
   const auto above = std::ranges::upper_bound(segments, address, {}, &Segment::address);
@@ -48,12 +50,16 @@ Area bank_area(Setting& setting, int bank, u64 address) {
 Area area_of(Warp& warp, const WideRows& rows, u64 address) {
   const Window window = rows.form->window;
   if (window == Window::shared) return {0, warp.block->shared.size(), warp.block->shared.data()};
-  if (window == Window::local) return {0, warp.local.size() / warp_size, warp.local.data(), warp.local.size() / warp_size};
+  if (window == Window::local)
+    return {0, warp.local.size() / warp_size, warp.local.data(), warp.local.size() / warp_size};
   if (window == Window::constant) return bank_area(warp.core.setting, rows.form->bank, 0);
   const std::vector<Segment>& segments = warp.core.setting.launch.segments;
   u32& last = warp.core.last_segments[rows.instruction];
-  if (last >= segments.size() || address - segments[last].address >= segments[last].bytes) return generic_area(warp, address, last);
-  return {segments[last].address, static_cast<u64>(segments[last].bytes), segments[last].data, 0, static_cast<int>(last), segments[last].writable};
+  if (last >= segments.size() || address - segments[last].address >= segments[last].bytes)
+    return generic_area(warp, address, last);
+  return {segments[last].address, static_cast<u64>(segments[last].bytes),
+          segments[last].data,    0,
+          static_cast<int>(last), segments[last].writable};
 }
 
 /// Returns the lanes that take part.
@@ -65,14 +71,16 @@ u32 find_addresses(const Operation& operation, Warp& warp, Addresses& __restrict
   const i64 offset = form.offset_bytes;
   if (form.window != Window::generic) {
     const u32 shift = form.shift, kept = sass::shared_window_bytes - 1;
-    for (int lane = 0; lane < warp_size; ++lane) addresses[lane] = ((low[lane] << shift) + extra_low[lane] + static_cast<u32>(offset)) & kept;
+    for (int lane = 0; lane < warp_size; ++lane)
+      addresses[lane] = ((low[lane] << shift) + extra_low[lane] + static_cast<u32>(offset)) & kept;
   } else {
     for (int lane = 0; lane < warp_size; ++lane) addresses[lane] = (low[lane] | u64{high[lane]} << 32) + offset;
     if (rows.has_extra) {
       for (int lane = 0; lane < warp_size; ++lane) addresses[lane] += extra_low[lane] | u64{extra_high[lane]} << 32;
     }
   }
-  const u32 lanes = warp.lanes_of(operation) & (rows.all_take_part ? ~0U : lanes_set_in(warp.row(rows.in[sass::address_inputs])));
+  const u32 lanes =
+      warp.lanes_of(operation) & (rows.all_take_part ? ~0U : lanes_set_in(warp.row(rows.in[sass::address_inputs])));
   if (rows.observed && lanes != 0) [[unlikely]]
     warp.core.setting.options.observe({rows.instruction, form.access.width_bytes, lanes, addresses});
   return lanes;
@@ -114,6 +122,11 @@ void find_places(const Addresses& addresses, const Area& area, u64 width_bytes, 
   return within;
 }
 
+[[gnu::noinline]] void mark_written(std::byte* marks, const Places& places, u64 width_bytes) {
+  if (places.side_by_side) return void(std::memset(marks + places.lowest, 1, width_bytes * warp_size));
+  for_each_lane(places.lanes, [&](int lane) { std::memset(marks + places.offsets[lane], 1, width_bytes); });
+}
+
 /// Calls `serve(places)` for each area that the lanes reach, and returns the lanes that reached one.
 template <class Serve>
 u32 serve_lanes(const Operation& operation, Warp& warp, const Serve& serve) {
@@ -134,7 +147,8 @@ u32 serve_lanes(const Operation& operation, Warp& warp, const Serve& serve) {
     Places places;
     for (places.lanes = rest;; places.lanes = lanes_within(addresses, rest, area, width_bytes)) {
       find_places(addresses, area, width_bytes, places);
-      if (places.highest <= area.bytes - width_bytes) [[likely]] break;
+      if (places.highest <= area.bytes - width_bytes) [[likely]]
+        break;
     }
     rest &= ~places.lanes;
     if (kind != WideEffect::Kind::load && !area.writable) continue;
@@ -143,6 +157,9 @@ u32 serve_lanes(const Operation& operation, Warp& warp, const Serve& serve) {
       if (kind != WideEffect::Kind::store) outcome.read[area.segment].add(touched);
       if (kind != WideEffect::Kind::load) outcome.written[area.segment].add(touched);
       warp.core.progressed |= kind == WideEffect::Kind::store;
+      if (std::byte* marks = warp.core.setting.launch.segments[area.segment].marks;
+          marks != nullptr && kind != WideEffect::Kind::load)
+        mark_written(marks, places, width_bytes);
     } else if (area.lane_stride_bytes != 0) {
       for (int lane = 0; lane < warp_size; ++lane) places.offsets[lane] += lane * area.lane_stride_bytes;
       places.highest += area.lane_stride_bytes, places.side_by_side = false;
@@ -169,7 +186,8 @@ const Operation* load_lanes(const Operation* operation, Warp& warp) {
     alignas(64) std::array<Words, Count> words;
     const auto gather = [&](const auto& place_of) {
       for (int lane = 0; lane < warp_size; ++lane) {
-        for (int word = 0; word < Count; ++word) words[word][lane] = unit_at<Unit>(place_of(lane) + word * sizeof(Unit));
+        for (int word = 0; word < Count; ++word)
+          words[word][lane] = unit_at<Unit>(place_of(lane) + word * sizeof(Unit));
       }
     };
     const std::byte* const first = places.data + places.lowest;
@@ -198,7 +216,8 @@ const Operation* store_lanes(const Operation* operation, Warp& warp) {
       for (int word = 0; word < Count; ++word) units[lane][word] = static_cast<Unit>(words[word][lane]);
     }
     if (places.side_by_side) return void(std::memcpy(places.data + places.lowest, units.data(), sizeof units));
-    for_each_lane(places.lanes, [&](int lane) { std::memcpy(places.data + places.offsets[lane], &units[lane], sizeof units[0]); });
+    for_each_lane(places.lanes,
+                  [&](int lane) { std::memcpy(places.data + places.offsets[lane], &units[lane], sizeof units[0]); });
   });
   return operation + 1;
 }

@@ -16,7 +16,8 @@ struct Step {
 
 class Planner {
  public:
-  Planner(Plan& plan, const Goal& goal, const Slice& slice) : plan_(plan), code_(plan.code), goal_(goal), slice_(slice) {
+  Planner(Plan& plan, const Goal& goal, const Slice& slice)
+      : plan_(plan), code_(plan.code), goal_(goal), slice_(slice) {
     plan.rows_bytes = guard_row + row_bytes;
   }
 
@@ -34,7 +35,6 @@ class Planner {
       for (auto& [address, target] : run.targets) target = run_of(target);
       note_loop(index);
     }
-    
   }
 
  private:
@@ -42,7 +42,8 @@ class Planner {
     if (slot == no_slot) return no_row;
     const auto [place, added] = rows_.try_emplace(slot, plan_.rows_bytes);
     if (added) plan_.rows_bytes += row_bytes;
-    if (added && slot >= max_variables) plan_.givens.emplace_back(place->second, &code_.kernel.givens[slot - max_variables]);
+    if (added && slot >= max_variables)
+      plan_.givens.emplace_back(place->second, &code_.kernel.givens[slot - max_variables]);
     return place->second;
   }
 
@@ -61,7 +62,9 @@ class Planner {
   /// Most effects compute into a temporary that the next one moves to a register, and can write there at once.
   [[nodiscard]] std::vector<Step> without_moves(std::span<const KeptEffect> effects) const {
     std::vector<Step> steps;
-    const auto reads = [&](const Step& step, Slot slot) { return std::ranges::count(code_.inputs(*step.kept->effect), slot); };
+    const auto reads = [&](const Step& step, Slot slot) {
+      return std::ranges::count(code_.inputs(*step.kept->effect), slot);
+    };
     for (const KeptEffect& kept : effects) {
       Step& step = steps.emplace_back(Step{&kept});
       code_.for_each_output(*kept.effect, [&](Slot slot) { step.out.push_back(slot); });
@@ -94,7 +97,7 @@ class Planner {
     plan_.has_local_memory |= effect.kind == WideEffect::Kind::print;
     if (!effect.accesses_memory()) return rows;
     rows.form = &code_.kernel.forms[effect.form];
-    rows.observed = goal_.observed.contains(instruction) && rows.form->window == Window::generic;
+    rows.observed = is_observed(code_, goal_, instruction, effect);
     rows.all_take_part = effect.kind == WideEffect::Kind::atomic || is_number(effect.in[sass::address_inputs], 1);
     rows.has_extra = !is_number(effect.in[2], 0) || !is_number(effect.in[3], 0);
     plan_.has_local_memory |= code_.may_reach(effect, Window::local);
@@ -105,20 +108,20 @@ class Planner {
 
   /// Instructions in a row share a guard until one of them may change it.
   void enter_guard(const Instruction& instruction) {
-    if (instruction.guard == guard_ && (guard_ == no_slot || instruction.guard_inverted == plan_.operations[guard_operation_].inverted)) return;
+    if (instruction.guard == guard_ &&
+        (guard_ == no_slot || instruction.guard_inverted == plan_.operations[guard_operation_].inverted))
+      return;
     guard_ = instruction.guard;
     if (guard_ == no_slot) return;
     guard_operation_ = plan_.operations.size();
-    plan_.operations.push_back({.handler = guard_handler(), .at = {{row_of(guard_)}}, .inverted = instruction.guard_inverted});
+    plan_.operations.push_back(
+        {.handler = guard_handler(), .at = {{row_of(guard_)}}, .inverted = instruction.guard_inverted});
   }
 
   void add_step(const Step& step, const Instruction& instruction) {
     const Effect& effect = *step.kept->effect;
     const WideEffect* wide = code_.wide(effect);
-    if (wide != nullptr && wide->kind == WideEffect::Kind::yield) {
-      yields_.back() = true;
-      return;
-    }
+
     if (wide != nullptr && wide->waits()) {
       plan_.runs.back().wait = &rows_of(step, *wide);
       end_run(Run::End::wait, &instruction);
@@ -133,7 +136,7 @@ class Planner {
       for (int i = 0; i < effect.input_count; ++i) operation.at.in[i] = row_of(effect.in[i]);
       operation.at.low = row_of(step.out.front());
       operation.at.high = row_of(step.out.back());
-      const auto same = [](u32 word) { return word; };
+      auto same = [](u32 word) { return word; };
       operation.lanewise = effect.action == Action::move ? sass::Lanewise<decltype(same)>::for_warp() : effect.warp;
       operation.exchange = effect.exchange;
       operation.handler = exchange_handler();
@@ -156,6 +159,8 @@ class Planner {
     const FlowNode& node = code_.nodes[index];
     start_run();
     plan_.runs.back().passed_instructions = node.end - node.begin;
+    for (int at = node.begin; at < node.end; ++at)
+      yields_.back() = yields_.back() || code_.kernel.instructions[at].yields;
     for (std::span<const KeptEffect> rest = slice_.effects[index]; !rest.empty();) {
       const Instruction& instruction = code_.kernel.instructions[rest[0].instruction];
       const auto count = std::ranges::count(rest.first(std::min<std::size_t>(rest.size(), instruction.effects.size())),
@@ -191,7 +196,8 @@ class Planner {
     std::ranges::for_each(node.targets, add_target);
     for (const int callee : node.callees) add_target(code_.entries[callee]);
     using End = Run::End;
-    constexpr std::array ends{End::onward, End::branch, End::table, End::call, End::call_register, End::onward, End::leave, End::exit};
+    constexpr std::array ends{End::onward,        End::branch, End::table, End::call,
+                              End::call_register, End::onward, End::leave, End::exit};
     end_run(ends.at(static_cast<std::size_t>(last.exit)), &last);
   }
 

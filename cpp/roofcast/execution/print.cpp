@@ -42,7 +42,8 @@ class Printer {
     const char type = whole.back();
     const auto is_one_of = [&](std::string_view types) { return types.find(type) != std::string_view::npos; };
     if (is_one_of("fFeEgGaA")) return field(pattern + type, next<double>());
-    if (is_one_of("diouxX") && wide) return field(std::erase(pattern, 'h') > 0 ? "" : pattern + "ll" + type, next<long long>());
+    if (is_one_of("diouxX") && wide)
+      return field(std::erase(pattern, 'h') > 0 ? "" : pattern + "ll" + type, next<long long>());
     if (is_one_of("diouxXc")) return field(pattern + type, next<i32>());
     if (type == 's') return field(pattern + type, string_at(next<u64>()).c_str());
     if (type == 'p') return field(pattern + type, next<void*>());
@@ -80,7 +81,9 @@ const Operation* print(const Operation* operation, Warp& warp) {
   const WideRows& rows = *operation->wide;
   std::string& printed = warp.core.outcome.printed;
   for_each_lane(warp.lanes_of(*operation), [&](int lane) {
-    const auto address = [&](int first) { return warp.row(rows.in[first])[lane] | u64{warp.row(rows.in[first + 1])[lane]} << 32; };
+    const auto address = [&](int first) {
+      return warp.row(rows.in[first])[lane] | u64{warp.row(rows.in[first + 1])[lane]} << 32;
+    };
     Printer printer(warp, lane, address(2));
     const std::string whole = printed.size() < max_printed_bytes ? printer.string_at(address(0)) : "";
     for (std::string_view format = whole; !format.empty();) {

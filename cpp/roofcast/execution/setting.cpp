@@ -27,7 +27,8 @@ Setting::Setting(const Plan& planned, const Launch& launched, const Options& cho
     if (index > 0 && index < sass::constant_bank_count) banks[index] = bytes;
   }
   for (const auto& [name, bytes] : launch.constants) {
-    if (code.constant_offsets.contains(name)) sass::write_bytes(banks[sass::variable_bank], code.constant_offsets.at(name), bytes);
+    if (code.constant_offsets.contains(name))
+      sass::write_bytes(banks[sass::variable_bank], code.constant_offsets.at(name), bytes);
   }
   for (const auto& [offset, name] : code.constant_symbols)
     sass::write_number(banks[sass::symbol_bank], offset, address_of_symbol(plan, launch, name), sizeof(u64));
@@ -50,7 +51,8 @@ Setting::Setting(const Plan& planned, const Launch& launched, const Options& cho
   warps_per_block = static_cast<int>(ceil_div(launch.shape.block.count(), warp_size));
   for (const auto& [row, special] : specials) {
     for (int thread = 0; special <= sass::Special::thread_z && thread < warps_per_block * warp_size; ++thread)
-      thread_indices[static_cast<std::size_t>(special)].push_back(sass::index_of_thread(special, thread, launch.shape.block));
+      thread_indices[static_cast<std::size_t>(special)].push_back(
+          sass::index_of_thread(special, thread, launch.shape.block));
   }
   stack_bytes = round_up(sass::stack_bytes(plan.code.kernel), 2 * sizeof(u64));
   if (plan.has_shared_memory)

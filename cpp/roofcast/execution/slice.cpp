@@ -40,7 +40,9 @@ class Slicer {
     return std::move(slice_);
   }
 
-  static bool is_opaque(const Instruction& instruction) { return instruction.opaque || !instruction.unmodelled.empty(); }
+  static bool is_opaque(const Instruction& instruction) {
+    return instruction.opaque || !instruction.unmodelled.empty();
+  }
 
  private:
   [[nodiscard]] bool is_wanted(int index) const {
@@ -127,8 +129,7 @@ class Slicer {
         const WideEffect* wide = code_.wide(*effect);
         bool needed = wide != nullptr && is_root(at, *wide);
         code_.for_each_output(*effect, [&](Slot slot) { needed |= live[slot]; });
-        const bool observed = wide != nullptr && wide->accesses_memory() && goal_.observed.contains(at) &&
-                              code_.may_reach(*wide, Window::generic);
+        const bool observed = wide != nullptr && is_observed(code_, goal_, at, *wide);
         // Lanes converge wherever they pass such a place, but need not come here for it.
         const bool converges = wide != nullptr && wide->kind >= WideEffect::Kind::warp_sync && runs_[index];
         if (!needed && !observed && !converges) continue;
@@ -163,8 +164,9 @@ class Slicer {
     demands.constants |= form.window == Window::constant && form.bank == sass::variable_bank;
     if (form.window != Window::generic || wide->kind == WideEffect::Kind::store) return;
     demands.loads.insert(kept.instruction);
-    
-    demands.order_matters |= sees_other_blocks(code_, *wide) || (wide->kind == WideEffect::Kind::atomic && !form.commutes);
+
+    demands.order_matters |=
+        sees_other_blocks(code_, *wide) || (wide->kind == WideEffect::Kind::atomic && !form.commutes);
   }
 
   const Code& code_;
@@ -184,6 +186,11 @@ bool sees_other_blocks(const Code& code, const WideEffect& effect) {
   if (!effect.accesses_memory() || !code.may_reach(effect, Window::generic)) return false;
   const sass::MemoryForm& form = code.kernel.forms[effect.form];
   return effect.kind == WideEffect::Kind::atomic ? form.returns : form.access.bypasses_l1 && !form.access.asynchronous;
+}
+
+bool is_observed(const Code& code, const Goal& goal, int instruction, const WideEffect& effect) {
+  return effect.accesses_memory() &&
+         (goal.all_addresses || (goal.observed.contains(instruction) && code.may_reach(effect, Window::generic)));
 }
 
 Slice slice_for(const Code& code, const Goal& goal) { return Slicer(code, goal).run(); }

@@ -20,6 +20,8 @@ struct Slice {
 
 Slice slice_for(const Code& code, const Goal& goal);
 
+bool is_observed(const Code& code, const Goal& goal, int instruction, const WideEffect& effect);
+
 /// Whether the effect's result may come from another block of the same launch.
 bool sees_other_blocks(const Code& code, const WideEffect& effect);
 

@@ -21,8 +21,8 @@ std::optional<Element> float_made_by(const Instruction& instruction) {
 
 bool only_moves(const Instruction& instruction) {
   const std::string& opcode = instruction.site.label;
-  return contains(opcode, "MOV") || contains(opcode, "SEL") || opcode.starts_with("PRMT") || opcode.starts_with("SHFL") ||
-         opcode.starts_with("IMAD.U32") || opcode.starts_with("HFMA2");
+  return contains(opcode, "MOV") || contains(opcode, "SEL") || opcode.starts_with("PRMT") ||
+         opcode.starts_with("SHFL") || opcode.starts_with("IMAD.U32") || opcode.starts_with("HFMA2");
 }
 
 }  // namespace
@@ -50,8 +50,11 @@ std::optional<Element> stored_element(const Code& code, int instruction, const W
       wanted[effect->out.low] = earlier.guard != no_slot;
       for (const Effect& part : loads ? std::span<const Effect>() : earlier.effects) {
         // A selection's first input is its predicate, and a shuffle's others say from where.
-        for (int i = chooses && part.input_count == 3 ? 1 : 0; i < (part.exchange != nullptr ? 1 : part.input_count); ++i) {
-          const auto makes = [&](const Effect& other) { return other.action != Action::move && other.out.low == part.in[i]; };
+        for (int i = chooses && part.input_count == 3 ? 1 : 0; i < (part.exchange != nullptr ? 1 : part.input_count);
+             ++i) {
+          const auto makes = [&](const Effect& other) {
+            return other.action != Action::move && other.out.low == part.in[i];
+          };
           if (std::ranges::none_of(earlier.effects, makes)) want(part.in[i]);
         }
       }

@@ -45,7 +45,9 @@ void Warp::start(Block& owner, int number_in_block) {
 
 void Warp::add(const Path& path) {
   if (path.lanes == 0) return;
-  const auto goes_later = [&](const Path& other) { return std::pair(-other.depth, other.run) >= std::pair(-path.depth, path.run); };
+  const auto goes_later = [&](const Path& other) {
+    return std::pair(-other.depth, other.run) >= std::pair(-path.depth, path.run);
+  };
   auto place = std::ranges::find_if(paths_, goes_later);
   for (auto same = place; same != paths_.end() && same->depth == path.depth && same->run == path.run; ++same) {
     const bool can_go = same->state <= Path::State::joining && path.state <= Path::State::joining;
@@ -83,7 +85,8 @@ std::optional<Path> Warp::pick() {
     }
     return true;
   };
-  if (syncing != 0) make_ready([&](const Path& path) { return path.state == State::syncing && (path.awaited & live & ~syncing) == 0; });
+  if (syncing != 0)
+    make_ready([&](const Path& path) { return path.state == State::syncing && (path.awaited & live & ~syncing) == 0; });
 
   bool earlier_waits = false;
   auto found = std::ranges::find_if(paths_, [&](const Path& path) {
@@ -93,7 +96,8 @@ std::optional<Path> Warp::pick() {
   });
   if (found == paths_.end() && make_ready([](const Path& path) { return path.state == State::resting; })) return pick();
   // Lanes that a slice has led past their meeting place never come, so the others stop waiting for them.
-  if (found == paths_.end()) found = std::ranges::find_if(paths_, [](const Path& path) { return path.state != State::blocked; });
+  if (found == paths_.end())
+    found = std::ranges::find_if(paths_, [](const Path& path) { return path.state != State::blocked; });
   if (found == paths_.end()) return std::nullopt;
   const Path path{found->run, found->lanes, found->depth};
   paths_.erase(found);
@@ -105,7 +109,8 @@ std::optional<Warp::Pause> Warp::take_wait(const Run& run, const Path& path, u32
   Path waiting{run.next, taken, path.depth};
   const Kind kind = run.wait->effect->kind;
   if (kind == Kind::join) waiting.state = Path::State::joining;
-  if (kind == Kind::warp_sync) waiting.state = Path::State::syncing, waiting.awaited = row(run.wait->in[0])[std::countr_zero(taken)];
+  if (kind == Kind::warp_sync)
+    waiting.state = Path::State::syncing, waiting.awaited = row(run.wait->in[0])[std::countr_zero(taken)];
   if (kind == Kind::barrier || kind == Kind::cluster_wait) waiting.state = Path::State::blocked;
   add(waiting);
   if (kind >= Kind::warp_sync) return std::nullopt;
@@ -135,7 +140,8 @@ std::optional<Warp::Pause> Warp::take_end(const Run& run, const Path& path, u32 
   }
   for (const auto& [address, target] : run.targets) {
     going.lanes = 0;
-    for_each_lane(taken, [&, address = address](int lane) { going.lanes |= u32{row(run.destination)[lane] == address} << lane; });
+    for_each_lane(
+        taken, [&, address = address](int lane) { going.lanes |= u32{row(run.destination)[lane] == address} << lane; });
     jump(going, target);
     taken &= ~going.lanes;
   }
@@ -167,7 +173,8 @@ std::optional<Warp::Pause> Warp::follow(Warp& warp, Path path) {
     u32 taken = path.lanes;
     if (run.guard != no_row) taken &= lanes_set_in(warp.row(run.guard)) ^ (0 - u32{run.guard_inverted});
     if (run.condition != no_row) taken &= lanes_set_in(warp.row(run.condition));
-    const bool only_converges = run.end == End::wait && run.wait->effect->kind >= WideEffect::Kind::warp_sync && warp.paths_.empty();
+    const bool only_converges =
+        run.end == End::wait && run.wait->effect->kind >= WideEffect::Kind::warp_sync && warp.paths_.empty();
     const int next = run.end == End::onward || taken == 0 || only_converges ? run.next
                      : run.end == End::branch && taken == path.lanes        ? run.target
                                                                             : function_end;
@@ -178,11 +185,14 @@ std::optional<Warp::Pause> Warp::follow(Warp& warp, Path path) {
       continue;
     }
 
-    if (const auto pause = next == function_end ? warp.take_end(run, path, taken) : (warp.jump(path, next), std::nullopt)) return pause;
+    if (const auto pause =
+            next == function_end ? warp.take_end(run, path, taken) : (warp.jump(path, next), std::nullopt))
+      return pause;
     if (warp.quantum_ > 0) return std::nullopt;
     warp.quantum_ = quantum_repetitions;
     for (Path& each : warp.paths_) {
-      if (run.yields && each.run <= path.run && each.state == Path::State::ready && (each.lanes & path.lanes) != 0) each.state = Path::State::resting;
+      if (run.yields && each.run <= path.run && each.state == Path::State::ready && (each.lanes & path.lanes) != 0)
+        each.state = Path::State::resting;
     }
     return run.polls ? Pause::polling : Pause::busy;
   }

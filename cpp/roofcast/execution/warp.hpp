@@ -97,8 +97,6 @@ struct Warp {
     Words words;
   };
 
-  
-
   /// Runs a path until it must wait or another may go first. Returns a pause if the whole warp must.
   static std::optional<Pause> follow(Warp& warp, Path path);
   std::optional<Pause> take_end(const Run& run, const Path& path, u32 taken);

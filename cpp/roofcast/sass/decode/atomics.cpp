@@ -30,7 +30,8 @@ AtomicFunction integer_atomic(int operation) {
 template <bool Bf16, int Operation>
 u64 combine_halves(u64 old, u64 operand, u64 /*compared*/) {
   const auto half = [&](int shift) {
-    const float a = from_half(static_cast<u32>(old >> shift), Bf16), b = from_half(static_cast<u32>(operand >> shift), Bf16);
+    const float a = from_half(static_cast<u32>(old >> shift), Bf16),
+                b = from_half(static_cast<u32>(operand >> shift), Bf16);
     return to_half(Operation == 0 ? a + b : Operation == 1 ? std::fmin(a, b) : std::fmax(a, b), Bf16) << shift;
   };
   return half(0) | half(16);
@@ -52,8 +53,9 @@ AtomicMeaning atomic_meaning(const Statement& statement) {
   const auto typed = [&](std::string_view type) {
     return std::ranges::any_of(statement.modifiers, [&](std::string_view each) { return each.starts_with(type); });
   };
-  const int operation =
-      statement.has("POPC") ? 0 : statement.choice({"ADD", "MIN", "MAX", "INC", "DEC", "AND", "OR", "XOR", "EXCH"}, swap);
+  const int operation = statement.has("POPC")
+                            ? 0
+                            : statement.choice({"ADD", "MIN", "MAX", "INC", "DEC", "AND", "OR", "XOR", "EXCH"}, swap);
   if (typed("F64")) return {add_doubles, 8};
   if (typed("F32")) return {add_floats};
   if (typed("F16") || typed("BF16")) {

@@ -31,7 +31,8 @@ void assign_call_result(Lowering& to) {
 void nothing(Lowering& /*to*/) {}
 
 void unknown_result(Lowering& to) {
-  for (const Operand& result : to.take_predicates()) to.assign(result, to.executes() ? to.unknown_value() : to.number(1));
+  for (const Operand& result : to.take_predicates())
+    to.assign(result, to.executes() ? to.unknown_value() : to.number(1));
   if (to.peek().is(Operand::Kind::value_register)) to.assign(to.take(), to.unknown_value());
 }
 
@@ -77,7 +78,8 @@ void call(Lowering& to) {
   constexpr int first_argument = 4, print_words = 4;
   if (to.has("ABS")) {
     const Operand arguments{.kind = Operand::Kind::value_register, .named = {first_argument}};
-    if (to.executes()) to.assign(arguments, to.add_wide({WideEffect::Kind::print, to.words(arguments, print_words)}, 2));
+    if (to.executes())
+      to.assign(arguments, to.add_wide({WideEffect::Kind::print, to.words(arguments, print_words)}, 2));
   }
   if (const Operand* pointer = to.statement().find(Operand::Kind::value_register)) {
     leave_by(to, Exit::call_register);

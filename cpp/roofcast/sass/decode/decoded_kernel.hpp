@@ -33,7 +33,8 @@ struct Instruction {
   bool awaits = false;  ///< waits for bulk copies
   bool steers = false;  ///< it has an exit, an access or an effect that steers
   bool traps = false;
-  bool opaque = false;  ///< it changes memory in a way that its effects do not show
+  bool yields = false;          ///< a loop around it lets the other lanes of its warp go on
+  bool opaque = false;          ///< it changes memory in a way that its effects do not show
   std::string_view unmodelled;  ///< a warning, if what it does is not counted
 
   Exit exit = Exit::onward;

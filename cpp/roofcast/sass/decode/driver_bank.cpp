@@ -80,6 +80,10 @@ std::string parameter_bank(const DecodedKernel& kernel, const BoundLaunch& launc
   write_number(bank, at.parameter_pointer, start_of(parameter_region) + at.parameters, 8);
   write_cluster(bank, code.architecture, launch);
   write_number(bank, at.grid_workspace, std::rotl(grid_workspace, 32), 8);
+  // From sm_100 on, code may also look for it at a distance that SR_CgaSize sets.
+  constexpr int cluster_distance_bytes = 0xa0;
+  if (code.architecture >= 100)
+    write_number(bank, at.grid_workspace - cluster_distance_bytes, std::rotl(grid_workspace, 32), 8);
   for (std::size_t i = 0; i < std::min(code.parameters.size(), launch.parameters.size()); ++i)
     write_bytes(bank, code.parameters[i].offset_bytes, launch.parameters[i]);
   return bank;

@@ -79,7 +79,7 @@ enum class Action : std::uint8_t {
   await_copies,    ///< waits on such a barrier: (its address)
   count_values,    ///< notes how many different values a warp holds: (value)
   sleep,           ///< notes how long a warp sleeps: (nanoseconds)
-  wide,  ///< stands for the WideEffect that Effect::word numbers
+  wide,            ///< stands for the WideEffect that Effect::word numbers
 };
 
 /// The outcomes that satisfy a comparison.
@@ -123,11 +123,11 @@ struct MemoryForm {
   int shift = 0;
   i32 offset_bytes = 0;
   bool sign_extends = false;
-  bool only_global = false;        ///< a generic address that cannot be shared or local
-  bool x_in_bytes = false;         ///< of a surface
+  bool only_global = false;  ///< a generic address that cannot be shared or local
+  bool x_in_bytes = false;   ///< of a surface
   AtomicFunction atomic = nullptr;
-  bool returns = false;  ///< an atomic whose old value the code takes
-  bool commutes = false;  ///< an atomic whose final result is the same in any order
+  bool returns = false;            ///< an atomic whose old value the code takes
+  bool commutes = false;           ///< an atomic whose final result is the same in any order
   Element used_as = Element::i32;  ///< what the code takes a loaded value for
 };
 inline constexpr int address_inputs = 4;

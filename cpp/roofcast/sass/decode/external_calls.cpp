@@ -20,7 +20,8 @@ class Backtrack {
   [[nodiscard]] std::optional<u32> symbol_offset(Slot slot, std::size_t end) const {
     if (slot >= max_variables) {
       const Given& given = kernel_.givens[slot - max_variables];
-      return given.kind == Given::Kind::bank_word && given.bank == symbol_bank ? std::optional(given.value) : std::nullopt;
+      return given.kind == Given::Kind::bank_word && given.bank == symbol_bank ? std::optional(given.value)
+                                                                               : std::nullopt;
     }
     const Effect* effect = writer(slot, end);
     if (effect != nullptr && effect->action == Action::move) return symbol_offset(effect->in[0], end);
@@ -39,7 +40,8 @@ class Backtrack {
     while (end > 0) {
       const Effect* effect = effects_[--end];
       const bool wide = effect->action == Action::wide;
-      if (wide ? std::ranges::count(kernel_.wide_effects[effect->word].out, slot) > 0 : effect->out.low == slot) return effect;
+      if (wide ? std::ranges::count(kernel_.wide_effects[effect->word].out, slot) > 0 : effect->out.low == slot)
+        return effect;
     }
     return nullptr;
   }

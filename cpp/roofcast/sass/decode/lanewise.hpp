@@ -79,7 +79,8 @@ struct Lanewise<Function, Result (Function::*)(Parameters...) const> {
   static void loop(const u32* written, u32* low, u32* high, LaneSource<Parameters>... sources) {
     ROOFCAST_INDEPENDENT_LANES
     for (int lane = 0; lane < Lanes; ++lane) {
-      const auto bits = std::bit_cast<std::conditional_t<words_of<Result> == 2, u64, u32>>(Function{}(sources[lane]...));
+      const auto bits =
+          std::bit_cast<std::conditional_t<words_of<Result> == 2, u64, u32>>(Function{}(sources[lane]...));
       low[lane] ^= (low[lane] ^ static_cast<u32>(bits)) & written[lane];
       if constexpr (words_of<Result> == 2) high[lane] ^= (high[lane] ^ static_cast<u32>(bits >> 32)) & written[lane];
     }

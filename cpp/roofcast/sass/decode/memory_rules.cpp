@@ -67,7 +67,8 @@ void deal_matrices(const u32* const* in, u32* const* out, u32 mode) {
     };
     for (u32 lane = 0; lane < warp_size; ++lane) {
       const u32 row = lane / 4, pair = lane % 4;
-      (stores ? out[pair][8 * matrix + row] : out[matrix][lane]) = element(row, 2 * pair) | element(row, 2 * pair + 1) << 16;
+      (stores ? out[pair][8 * matrix + row] : out[matrix][lane]) = element(row, 2 * pair) | element(row, 2 * pair + 1)
+                                                                                                << 16;
     }
   }
 }
@@ -150,7 +151,8 @@ void load_constant(Lowering& to) {
   const bool indexed = !place.named.zero() || !place.added.zero();
   if (operation.signals != no_token && (indexed || place.bank == user_bank)) record_access(to, address, to.number(1));
   const bool whole_words = !indexed && access_width(to.statement()) >= 4;
-  to.assign(destination, whole_words ? to.words(place, words_in(to.statement())) : load_words(to, address, to.number(1)));
+  to.assign(destination,
+            whole_words ? to.words(place, words_in(to.statement())) : load_words(to, address, to.number(1)));
 }
 
 void matrix_access(Lowering& to) {
@@ -163,8 +165,9 @@ void matrix_access(Lowering& to) {
   form_of(to, address).access.width_bytes = row_bytes;
   form_of(to, address).access.matrix = true;
   const auto gives_row = [](u32 lane, Fixed rows) { return u32{lane < rows.value}; };
-  const Slot taking_part = matrices == 4 ? to.number(1)
-                      : to.apply(linear, gives_row, to.special(Special::lane), to.number(rows_per_matrix * matrices));
+  const Slot taking_part =
+      matrices == 4 ? to.number(1)
+                    : to.apply(linear, gives_row, to.special(Special::lane), to.number(rows_per_matrix * matrices));
   record_access(to, address, taking_part);
   if (!to.executes()) {
     for (int word = 0; loads && word < matrices; ++word) to.assign(first, to.unknown_value(), word);
@@ -202,8 +205,9 @@ void atomic(Lowering& to) {
   std::vector<Slot> words;
   for (int word = 0; word < std::min(words_in(to.statement()), 2); ++word) {
     const Slot a = to.has("POPC") ? to.number(1) : to.bits(operand, word), b = to.bits(compared, word);
-    words.push_back(window == Window::shared ? add_memory_effect(to, Action::shared_atomic, 1, address, word, a, b).out.low
-                                             : global_atomic(to, address, a, b, word));
+    words.push_back(window == Window::shared
+                        ? add_memory_effect(to, Action::shared_atomic, 1, address, word, a, b).out.low
+                        : global_atomic(to, address, a, b, word));
   }
   for (int word = 0; word < words.size(); ++word) to.assign(destination, words[word], word);
   for (const Operand& flag : flags) to.assign(flag, to.number(1));

@@ -20,7 +20,8 @@ Pair exchange(Lowering& to, Shape shape, LaneFunction function, Inputs... inputs
 void shuffled(const u32* const* in, u32 /*active*/, u32* __restrict value, u32* __restrict in_range) {
   const u32 mode = in[3][0];
   const u32 *values = in[0], *distances = in[1], *bounds = in[2];
-  const i32 by_index = mode == 0 ? -1 : 0, up = mode == 1 ? -1 : 0, down = mode == 2 ? -1 : 0, across = mode == 3 ? -1 : 0;
+  const i32 by_index = mode == 0 ? -1 : 0, up = mode == 1 ? -1 : 0, down = mode == 2 ? -1 : 0,
+            across = mode == 3 ? -1 : 0;
   std::array<i32, warp_size> sources;
   for (int lane = 0; lane < warp_size; ++lane) {
     const auto by = static_cast<int>(distances[lane] & 31), segment = static_cast<int>(bounds[lane] >> 8 & 31);
@@ -76,7 +77,8 @@ std::vector<Slot> execute_barrier(Lowering& to, Slot vote) {
   if (to.statement().name == "UCGABAR_WAIT") return to.add_wide({Kind::cluster_wait});
   const Slot number = to.bits(to.take());
   Slot threads = to.peek().is(Operand::Kind::predicate) ? to.number(0) : to.bits(to.take());
-  if (threads == number && number < max_variables) threads = to.apply(linear, [](u32 both) { return both >> 16; }, threads);
+  if (threads == number && number < max_variables)
+    threads = to.apply(linear, [](u32 both) { return both >> 16; }, threads);
   return to.add_wide({to.has("ARV") ? Kind::arrive : Kind::barrier, {number, threads, vote}}, 2);
 }
 
@@ -135,8 +137,8 @@ void match(Lowering& to) {
   const auto all_alike = to.take_predicates();
   const Operand &destination = to.take(), &source = to.take();
   if (!to.has("ALL")) to.add(Action::count_values, 0, to.bits(source));
-  const Pair result =
-      exchange(to, non_affine, Vectorised<matched>::widest(), to.bits(source), to.has("U64") ? to.bits(source, 1) : to.number(0));
+  const Pair result = exchange(to, non_affine, Vectorised<matched>::widest(), to.bits(source),
+                               to.has("U64") ? to.bits(source, 1) : to.number(0));
   to.assign(destination, to.has("ALL") ? to.select(result.high, result.low, to.number(0)) : result.low);
   if (!all_alike.empty()) to.assign(all_alike[0], result.high);
 }
@@ -174,10 +176,11 @@ void barrier(Lowering& to) {
 void converge(Lowering& to) {
   using Kind = WideEffect::Kind;
   const std::string_view name = to.statement().name;
-  if (!to.executes()) return;
+  to.instruction().yields = name == "YIELD";
+  if (!to.executes() || name == "YIELD") return;
   to.take_predicates();
-  if (name == "BSYNC" || name == "YIELD" || name == "UCGABAR_ARV") {
-    to.add_wide({name == "BSYNC" ? Kind::join : name == "YIELD" ? Kind::yield : Kind::cluster_arrive});
+  if (name == "BSYNC" || name == "UCGABAR_ARV") {
+    to.add_wide({name == "BSYNC" ? Kind::join : Kind::cluster_arrive});
   } else {
     const bool names_lanes = to.peek().is(Operand::Kind::value_register) || to.peek().is(Operand::Kind::number);
     to.add_wide({Kind::warp_sync, {names_lanes ? to.integer(to.take()) : to.number(~0U)}});

@@ -9,7 +9,6 @@ namespace roofcast::sass {
 /// Computes on whole warps, as a matrix product does. Its results do not overlap its inputs.
 using CollectiveFunction = void (*)(const u32* const* in, u32* const* out, u32 mode);
 
-
 /// An effect on any number of values. Only code that is decoded for execution has these: they are the true meanings of
 /// what a walk summarises or assumes.
 struct WideEffect {
@@ -26,7 +25,7 @@ struct WideEffect {
     cluster_wait,    ///< ()
     warp_sync,       ///< (lanes)
     join,            ///< where lanes that parted at a branch meet again
-    yield,           ///< marks a loop that lets other lanes of its warp go on
+
   };
 
   Kind kind = Kind::load;
@@ -35,7 +34,7 @@ struct WideEffect {
   i32 form = -1;  ///< of a memory access
   CollectiveFunction collective = nullptr;
   u32 mode = 0;
-  
+
   int atomic_bytes = 4;  ///< a wider atomic is several of this size
 
   [[nodiscard]] bool accesses_memory() const { return kind <= Kind::atomic; }

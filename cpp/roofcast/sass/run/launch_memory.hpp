@@ -54,7 +54,6 @@ class LaunchMemory {
  private:
   int extra_buffer(const std::string& name, i64 bytes, Element element);
   int variable_buffer(const std::string& name, i64 bytes);
-  
 
   const DecodedKernel& kernel_;
   const BoundLaunch& launch_;

@@ -1,13 +1,11 @@
 #include "roofcast/sass/run/value.hpp"
 
-#include "roofcast/sass/decode/vectorised.hpp"
-
 #include <algorithm>
+
+#include "roofcast/sass/decode/vectorised.hpp"
 
 namespace roofcast::sass {
 namespace {
-
-
 
 u32 lanes_unlike(const u32* words, u32 word) {
   u32 bits = 0;
