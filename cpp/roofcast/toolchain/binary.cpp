@@ -46,10 +46,18 @@ std::string Binary::cubin(const Image& image) const {
   const auto ordinal = std::to_string(&image - images_.data());
   return cached({"image", tool_stamp("cuobjdump"), digest_, ordinal}, [&] {
     const ScratchFolder scratch;
-    const std::string_view pattern = std::string_view(image.file).substr(image.file.rfind(',') + 1);  // it takes a list
-    const std::string said = dump({"-xelf", std::string(pattern)}, scratch.path());
-    if (!contains(said, image.file)) fail("cuobjdump did not extract {} from {}", image.file, name_);
-    return read_file(scratch.path(image.file));
+    const auto is_alike = [&](const Image& other) { return other.target.number == image.target.number; };
+    // Naming the target spares unpacking the others, which in a module of a library are most of the bytes.
+    if (image.target.number >= oldest_in_cuda_13 && std::ranges::count_if(images_, is_alike) == 1) {
+      static_cast<void>(dump({"-xelf", "all", "-arch", image.target.name()}, scratch.path()));
+      const std::vector<std::filesystem::path> files(std::filesystem::directory_iterator(scratch.path()), {});
+      if (files.size() == 1) return read_file(files.front());
+    }
+    const std::string file = image_file(&image - images_.data());
+    const std::string pattern = file.substr(file.rfind(',') + 1);  // the option takes a list
+    if (!contains(dump({"-xelf", pattern}, scratch.path()), file))
+      fail("cuobjdump did not extract {} from {}", file, name_);
+    return read_file(scratch.path(file));
   });
 }
 
@@ -77,7 +85,6 @@ std::string Binary::ptx_module(CodeTarget target, const std::string& kernel) con
 
 std::string Binary::resource_usage() const { return cached_dump({"-res-usage", "-symbols"}); }
 
-/// Both listings give the images in the same order: one has their names, the other their targets and kernels.
 void Binary::read_index() {
   const std::string symbols = cached_dump({"-symbols"});
   std::string_view section;
@@ -100,12 +107,16 @@ void Binary::read_index() {
         "the source",
         name_);
   }
+}
+
+/// cuobjdump lists the images' names in the same order as their symbols.
+std::string Binary::image_file(std::size_t index) const {
   const std::string files = cached_dump({"-lelf"});
-  auto image = images_.begin();
-  for (std::string_view rest = files; !rest.empty() && image != images_.end();) {
-    if (const std::string_view line = take_line(rest); line.starts_with("ELF file"))
-      (image++)->file = after(line, ": ");
+  for (std::string_view rest = files; !rest.empty();) {
+    const std::string_view line = take_line(rest);
+    if (line.starts_with("ELF file") && index-- == 0) return std::string(after(line, ": "));
   }
+  fail("cuobjdump lists fewer cubins in {} than it has read", name_);
 }
 
 const std::string& Binary::unchanged_path() const {

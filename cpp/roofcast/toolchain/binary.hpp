@@ -15,7 +15,6 @@ namespace roofcast::toolchain {
 class Binary {
  public:
   struct Image {
-    std::string file;  ///< cuobjdump's name for it
     CodeTarget target;
     std::vector<std::string> kernels;
   };
@@ -39,6 +38,7 @@ class Binary {
 
  private:
   void read_index();
+  [[nodiscard]] std::string image_file(std::size_t index) const;
   [[nodiscard]] const std::string& unchanged_path() const;
   [[nodiscard]] std::string dump(std::vector<std::string> options, const std::string& folder = {}) const;
   [[nodiscard]] std::string cached_dump(const std::vector<std::string>& options) const;
