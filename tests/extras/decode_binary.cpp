@@ -7,7 +7,7 @@
 #include "roofcast/listing/listing.hpp"
 #include "roofcast/sass/walk.hpp"
 #include "roofcast/toolchain/binary.hpp"
-#include "roofcast/toolchain/cubin.hpp"
+#include "roofcast/toolchain/nvdisasm.hpp"
 
 int main(int count, char** words) {
   using namespace roofcast;

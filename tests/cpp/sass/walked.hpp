@@ -10,8 +10,8 @@
 #include "roofcast/listing/listing.hpp"
 #include "roofcast/sass/arguments/arguments.hpp"
 #include "roofcast/sass/walk.hpp"
-#include "roofcast/toolchain/cubin.hpp"
 #include "roofcast/toolchain/nvcc.hpp"
+#include "roofcast/toolchain/nvdisasm.hpp"
 #include "roofcast/toolchain/tools.hpp"
 #include "roofcast/workload/program.hpp"
 
