@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 HERE = Path(__file__).parent
@@ -15,9 +16,10 @@ print(own.ru_maxrss * 1024, own.ru_utime + own.ru_stime, children.ru_utime + chi
 """
 
 
-def cost_of(*command):
+def cost_of(*command, **variables):
     """roofcast's peak bytes and CPU seconds, and the program's CPU seconds, in a process that does nothing else."""
-    printed = subprocess.run([sys.executable, "-c", MEASURING, *command], check=True, stdout=subprocess.PIPE).stdout
+    words = [sys.executable, "-c", MEASURING, *command]
+    printed = subprocess.run(words, env=os.environ | variables, check=True, stdout=subprocess.PIPE).stdout
     return [float(word) for word in printed.split()[-3:]]
 
 
@@ -29,6 +31,8 @@ def program_ratios():
         )
         yield f"10 times the allocations ({kind}) / their time", many / few, 12
     if python := os.environ.get("TORCH_PYTHON"):
-        cost_of(python, *GPT_STEP)  # Fills the cache.
-        _, own_seconds, script_seconds = cost_of(python, *GPT_STEP)
+        with tempfile.TemporaryDirectory() as cache:
+            cold_seconds = sum(cost_of(python, *GPT_STEP, ROOFCAST_CACHE=cache)[1:])
+            _, own_seconds, script_seconds = cost_of(python, *GPT_STEP, ROOFCAST_CACHE=cache)
+        yield "a GPT step with a cold cache / with a warm one", cold_seconds / (own_seconds + script_seconds), 1.5
         yield "a GPT step with roofcast / its script alone", (own_seconds + script_seconds) / script_seconds, 2
