@@ -25,7 +25,7 @@ Progress progress_calling(const py::function& show) {
 }
 
 struct StudiedJob : JobStudy {
-  std::vector<std::string> inputs{};  ///< absolute, since the working folder may change before a timeline is saved
+  std::vector<std::string> inputs{};  ///< They are absolute, since the working folder may change.
   std::string saved_as{};
 
   void keep(const std::vector<std::string>& files) {

@@ -14,10 +14,10 @@
 namespace roofcast::cli {
 
 enum class Takes : std::uint8_t {
-  nothing,   ///< a flag
-  one,       ///< --grid 4096
-  repeated,  ///< one value each time: -D A=1 -D B=2
-  list,      ///< all values up to the next option: --args 1 2 3
+  nothing,   ///< The option is a flag.
+  one,       ///< It takes one value, as in --grid 4096.
+  repeated,  ///< It takes one each time, as in -D A=1 -D B=2.
+  list,      ///< It takes all up to the next option, as in --args 1 2 3.
 };
 
 using Text = std::optional<std::string>;
@@ -34,7 +34,7 @@ struct Option {
   Option(Texts& texts, std::string names, std::string value, std::string help, Takes takes = Takes::repeated);
   Option(std::optional<int>& count, std::string names, std::string value, std::string help);
   Option(std::optional<std::int64_t>& bytes, std::string names, std::string help);
-  Option(std::optional<Dim3>& shape, std::string names, std::string help);  ///< "256", "16,16" or "16x16"
+  Option(std::optional<Dim3>& shape, std::string names, std::string help);  ///< It reads 256, 16,16 or 16x16.
   Option(std::optional<double>& quantity, Unit unit, std::string names, std::string value, std::string help);
   Option(Assignments& assignments, std::string names, std::string value, std::string help);
   Option(std::map<std::string, double>& numbers, std::string names, std::string help);
@@ -52,7 +52,7 @@ struct Option {
   std::string help;
   Takes takes = Takes::one;
   bool is_required = false;
-  std::function<void(const std::string&)> take;  ///< stores one value; an error names the option
+  std::function<void(const std::string&)> take;  ///< It stores one value, and its errors name the option.
   std::function<bool()> is_given;
 
  private:

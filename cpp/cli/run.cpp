@@ -47,7 +47,7 @@ struct RunCommand {
   std::optional<double> timeout_seconds;
   StepOptions step;
   ReportOptions asked;
-  int exit_status = 0;  ///< the first that is not 0, of the runs so far
+  int exit_status = 0;  ///< This is the first status of a run that is not 0.
 
   Options options() {
     const Options own{

@@ -14,9 +14,9 @@ namespace roofcast::cli {
 struct Verb {
   std::string name;
   std::string summary;
-  std::vector<std::string> examples;      ///< whole command lines
-  Options options;                        ///< every verb also gets --json
-  std::function<int(const Output&)> run;  ///< returns the exit status, and throws an Error for bad input
+  std::vector<std::string> examples;      ///< Each is a whole command line.
+  Options options;                        ///< Every verb also gets --json.
+  std::function<int(const Output&)> run;  ///< It returns the exit status, or throws an Error.
 };
 
 /// A Command is a struct of typed fields. Its `options()` binds the command line to them, and its `run` reads them.
@@ -28,7 +28,7 @@ Verb verb_of(std::string name, std::string summary, std::vector<std::string> exa
 }
 
 struct Invocation {
-  const Verb* verb = nullptr;  ///< null if help or the version was asked for, and has been printed
+  const Verb* verb = nullptr;  ///< It is null if help or the version has been printed.
   Output output;
 };
 

@@ -35,10 +35,10 @@ struct Column {
 using Row = std::vector<Cell>;
 
 struct Table {
-  std::vector<Column> columns{};  ///< empty: all align left
+  std::vector<Column> columns{};  ///< If there are none, all align left.
   std::vector<Row> rows{};
 
-  [[nodiscard]] bool has_header() const;  ///< whether a column has a title
+  [[nodiscard]] bool has_header() const;  ///< It has one if a column has a title.
 };
 
 /// A document is what a view says, apart from how it is shown. Any text may be the user's: the renderers escape it.
@@ -51,11 +51,11 @@ class Document {
     Table table{};
   };
 
-  Document& heading(std::string title, std::string remark = {});   ///< with no title, it only ends a section
-  Document& paragraph(std::string text, Tone tone = Tone::plain);  ///< wrapped to the page
-  Document& runs(Row runs);                                        ///< a paragraph in several tones
+  Document& heading(std::string title, std::string remark = {});   ///< With no title, it only ends a section.
+  Document& paragraph(std::string text, Tone tone = Tone::plain);  ///< It is wrapped to the page.
+  Document& runs(Row runs);                                        ///< This is a paragraph in several tones.
   Document& bullet(std::string text, Tone tone = Tone::plain);
-  Document& verbatim(Row runs);  ///< one line in a fixed-width font, never wrapped
+  Document& verbatim(Row runs);  ///< This is one line in a fixed-width font, and is never wrapped.
   Document& table(Table table);
   Document& append(const Document& other);
 

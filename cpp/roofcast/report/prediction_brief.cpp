@@ -17,7 +17,7 @@ constexpr std::size_t most_brief_limits = 4;
 /// The report lists so many of each.
 struct Shown {
   std::size_t warnings = 1;
-  std::size_t advice = 1;  ///< the verdict and the notes count as further items
+  std::size_t advice = 1;  ///< The verdict and the notes count as further items.
   std::size_t limits = 2;
   std::size_t assumptions = 0;
 };

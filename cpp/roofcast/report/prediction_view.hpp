@@ -10,9 +10,9 @@ namespace roofcast {
 
 /// This says what a prediction's document holds beyond the one-screen default. Its JSON always holds everything.
 struct Detail {
-  bool all = false;       ///< every limit, ceiling, access, assumption and item of advice, and the counters
-  bool explain = false;   ///< each limit's arithmetic
-  bool annotate = false;  ///< the source, with each line's costs
+  bool all = false;       ///< This adds every limit, ceiling, access, assumption, item of advice and counter.
+  bool explain = false;   ///< This adds each limit's arithmetic.
+  bool annotate = false;  ///< This adds the source, with each line's costs.
 };
 
 Document document_of(const Prediction& prediction, const Detail& detail = {});

@@ -11,20 +11,19 @@ namespace roofcast {
 struct CheckRules {
   bool allow_spills = false;
   double least_occupancy_percent = 25;
-  double least_coalescing_percent = 50;  ///< the sectors that global accesses need, over those that they touch
+  double least_coalescing_percent = 50;  ///< This is the share of the touched sectors that global accesses need.
   double most_slowdown_percent = 5;
   std::optional<Outcome> baseline{};
   bool allow_warnings = false;
-  bool allow_harmless_occupancy = false;   ///< a low one passes unless latency is the bottleneck
-  bool allow_harmless_coalescing = false;  ///< a poor one passes if L1 makes up for it, and is not the bottleneck
+  bool allow_harmless_occupancy = false;   ///< A low one passes unless latency is the bottleneck.
+  bool allow_harmless_coalescing = false;  ///< A poor one passes if L1 makes up for it, and is not the bottleneck.
 };
 
 struct CheckFinding {
-  std::string rule;  ///< run, warnings, memory, spills, occupancy, coalescing or slowdown
+  std::string rule;  ///< It is run, warnings, memory, spills, occupancy, coalescing or slowdown.
   std::string kernel;
   bool passed = true;
-  double value =
-      0;  ///< 1 for a failure or a warning, the bytes to spare, the spill instructions that run, or a percentage
+  double value = 0;  ///< It is a percentage, the bytes to spare, the spill instructions that run, or else 1.
   std::string text;
   SourceLine source{};
 };

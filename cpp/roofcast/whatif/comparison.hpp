@@ -13,13 +13,13 @@ namespace roofcast {
 inline constexpr double unvalidated_error = 0.15;
 
 struct Comparison {
-  std::vector<Outcome> outcomes;  ///< each with a label of its own
-  std::size_t fastest = 0;        ///< one with a warning only if all have one, and likewise for a failure
+  std::vector<Outcome> outcomes;  ///< Each has a label of its own.
+  std::size_t fastest = 0;        ///< It has a warning only if all have one, and likewise for a failure.
   std::size_t runner_up = 0;
-  double margin = 1;                 ///< the ratio of those two times that their errors could explain
-  bool too_close = false;            ///< to name a winner; always so if the comparison is doubtful
-  std::vector<std::string> reasons;  ///< what moved between the first outcome and each other one, and why
-  bool doubtful = false;             ///< fewer than two outcomes ran to their end, or one of those has a warning
+  double margin = 1;                 ///< Their errors could explain this ratio of those two times.
+  bool too_close = false;            ///< No winner can be named. A doubtful comparison is always so.
+  std::vector<std::string> reasons;  ///< They say what moved between the first outcome and each other one.
+  bool doubtful = false;             ///< Fewer than two ran to their end, or one of those has a warning.
 
   [[nodiscard]] double lead() const { return outcomes[runner_up].seconds / outcomes[fastest].seconds; }
 

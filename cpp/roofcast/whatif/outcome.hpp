@@ -22,8 +22,8 @@ struct KernelHealth {
 struct MemoryFit {
   std::int64_t needed_bytes = 0;
   std::int64_t usable_bytes = 0;
-  std::optional<bool> fits{};  ///< unset if the run ended before that could be known
-  bool lower_bound = false;    ///< the job may need more: it is a launch file, or a run that failed
+  std::optional<bool> fits{};  ///< It is unset if the run ended before that could be known.
+  bool lower_bound = false;    ///< A launch file may need more, and so may a run that failed.
 
   [[nodiscard]] std::int64_t room_bytes() const { return usable_bytes - needed_bytes; }
 };
@@ -31,17 +31,17 @@ struct MemoryFit {
 /// An outcome is as much of a prediction or a job's total, fresh or saved, as can be compared and checked.
 struct Outcome {
   bool job = false;
-  std::string label;    ///< its column's title; made from what differs if it is empty
-  std::string subject;  ///< the kernel's or the job's name
+  std::string label;    ///< This is its column's title. If empty, it is made from what differs.
+  std::string subject;  ///< This is the kernel's or the job's name.
   std::string device;
   double seconds = 0;
   std::optional<ErrorRange> error_range;
-  std::vector<Limit> parts;     ///< a kernel's limits, longest first, or a job's steps in order
-  std::vector<Quantity> facts;  ///< resources and traffic
+  std::vector<Limit> parts;     ///< These are a kernel's limits, longest first, or a job's steps in order.
+  std::vector<Quantity> facts;  ///< These are its resources and traffic.
   std::vector<KernelHealth> kernels;
-  std::vector<std::string> warnings{};  ///< with any, the time is in doubt
-  std::string failure{};                ///< why the time is no result; it is also the first warning
-  std::optional<MemoryFit> memory{};    ///< of a job
+  std::vector<std::string> warnings{};  ///< With any, the time is in doubt.
+  std::string failure{};                ///< This says why the time is no result, and is also the first warning.
+  std::optional<MemoryFit> memory{};    ///< Only a job has it.
 };
 
 /// The text is as in "fits in 78.7 GiB, with 38.7 GiB to spare".

@@ -10,7 +10,7 @@ namespace roofcast {
 
 /// A scenario is one launch on one card, with all that it takes to ask "what if".
 struct Scenario {
-  std::shared_ptr<const Kernel> kernel;  ///< null for a workload that was built by hand
+  std::shared_ptr<const Kernel> kernel;  ///< It is null for a workload that was built by hand.
   Device device;
   Launch launch;
   Conditions conditions;

@@ -12,7 +12,7 @@ namespace {
 
 struct Upgrade {
   std::string_view title;
-  std::string_view keys;  ///< the figures that move together
+  std::string_view keys;  ///< These figures move together.
   double factor = 2;
 };
 

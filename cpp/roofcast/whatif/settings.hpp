@@ -15,7 +15,7 @@ using Settings = std::vector<std::pair<std::string, std::string>>;
 struct Change {
   Settings settings;
   std::vector<std::string> notes{};
-  bool upper_bound = false;  ///< the change has a cost that the model cannot see
+  bool upper_bound = false;  ///< The change has a cost that the model cannot see.
 };
 
 /// Applies `change.settings`, and fills in the rest of `change`. A key is a device figure, or one of registers,

@@ -16,10 +16,10 @@ namespace roofcast {
 
 struct WhatIf {
   Change change;
-  std::optional<Outcome> before;  ///< unset if the unchanged launch cannot run
+  std::optional<Outcome> before;  ///< It is unset if the unchanged launch cannot run.
   Outcome after;
-  std::optional<Comparison> comparison;  ///< of those two
-  std::string reason;                    ///< what moved, or why the launch could not run before
+  std::optional<Comparison> comparison;  ///< It compares those two.
+  std::string reason;                    ///< This says what moved, or why the launch could not run before.
 };
 
 WhatIf what_if(Change change, Outcome before, Outcome after);
