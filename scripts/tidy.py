@@ -22,8 +22,7 @@ if __name__ == "__main__":
     entries = json.loads(Path(build, "compile_commands.json").read_text())
     sources = [entry["file"] for entry in entries if "/_deps/" not in entry["file"]]
     sources += [str(path) for folder in BUILT_ELSEWHERE for path in Path(folder).glob("*.cpp")]
-    forwarding = Path(build, "forwarding").resolve()  # the old paths of moved headers
-    options = ["-p", build, f"--extra-arg=-isystem{cuda_headers}", f"--extra-arg=-I{forwarding}"]
+    options = ["-p", build, f"--extra-arg=-isystem{cuda_headers}"]
     with ThreadPoolExecutor(int(jobs)) as pool:
         results = list(pool.map(lambda source: passes(options, source), sources))
     print(f"clang-tidy: {results.count(False)} of {len(results)} files have findings")
