@@ -39,8 +39,8 @@ LoadOptions CodeOptions::load_options(const std::string& file) const {
 
 Texts CodeOptions::inputs() const {
   if (!compile_commands) return {resources.value_or("")};
-  const bool is_file = compile_commands->ends_with(".json");
-  return {resources.value_or(""), is_file ? *compile_commands : *compile_commands + "/compile_commands.json"};
+  const std::string place = compile_commands->substr(0, compile_commands->rfind('#'));
+  return {resources.value_or(""), place.ends_with(".json") ? place : place + "/compile_commands.json"};
 }
 
 Options LaunchOptions::options() {

@@ -18,13 +18,19 @@
 namespace roofcast::cli {
 namespace {
 
-/// The comparison comes last, where the eye ends up. Its data has each card's report under "reports".
+/// Failures come first, and the comparison last, where the eye ends up. Its data has each card's report under
+/// "reports".
 Report side_by_side(const std::vector<Report>& reports) {
   std::vector<Outcome> outcomes;
   Document document;
   Json all = Json::array();
+  outcomes.reserve(reports.size());
   for (const Report& report : reports) {
-    outcomes.push_back(parse_outcome(report.json()));
+    const Outcome& outcome = outcomes.emplace_back(parse_outcome(report.json()));
+    if (!outcome.failure.empty())
+      document.paragraph(formatted("No result on the {}. {}", outcome.device, outcome.failure), Tone::bad).heading("");
+  }
+  for (const Report& report : reports) {
     document.append(report.document()).heading("");
     all.push_back(report.data());
   }

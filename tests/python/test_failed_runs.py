@@ -32,7 +32,7 @@ def run(failing):
 def test_a_card_without_the_memory_gets_no_verdict(cli, failing, scene, status):
     words = ["run", "-d", "a100", "rtx4090", "--no-advice"]
     text = cli(*words, "--", failing, scene, status=status).stdout
-    assert "No result. An allocation of 40 GiB failed" in text
+    assert text.startswith("No result on the rtx4090. An allocation of 40 GiB failed")
     assert "rtx4090 failed for lack of memory" in text
     assert "as fast as" not in text
     assert "Break-even" not in text

@@ -86,4 +86,5 @@ def test_a_check_fails_on_the_result_the_baseline_or_a_job(cli, path, sound, dou
     launch = path.with_name("launch.toml")
     cli("predict", path, "-d", "a100", "-p", "HUGE=1", "--save", launch)
     assert "FAIL" in cli("check", launch, status=1).stdout
-    assert [finding.rule for finding in rc.check(rc.predict_job(launch)).findings if not finding.passed] == ["warnings"]
+    findings = rc.check(rc.predict_job(launch)).findings
+    assert [finding.rule for finding in findings if not finding.passed] == ["run", "warnings", "memory"]

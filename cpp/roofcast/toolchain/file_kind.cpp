@@ -61,7 +61,9 @@ Classified classify_file(const std::string& path) {
     const FileKind kind = classify(std::move(head), path).kind;
     if (kind == FileKind::binary || kind == FileKind::other_text) return {kind, {}};
   }
-  return classify(read_file(path), path);
+  // No description or launch file is larger, and reading gigabytes to say so would take a minute.
+  constexpr std::int64_t max_toml_bytes = 1 << 20;
+  return classify(read_file(path, lower_case(path).ends_with(".toml") ? max_toml_bytes : max_file_bytes), path);
 }
 
 std::string without_comments(std::string_view text) {

@@ -201,6 +201,8 @@ class DramFigures(Record):
 
     bytes: float
     """Capacity."""
+    reported_bytes: float
+    """What the driver reports of it."""
     bytes_per_second: float
     """The datasheet's bandwidth."""
     read_efficiency: float

@@ -6,6 +6,7 @@
 #include "roofcast/toolchain/tools.hpp"
 #include "support/empty_cache.hpp"
 #include "support/errors.hpp"
+#include "support/test_folder.hpp"
 
 namespace roofcast {
 namespace {
@@ -60,6 +61,13 @@ TEST(Load, MachineCodeCannotBeRebuiltButTravels) {
   const std::string packed = pack(*kernel);
   EXPECT_EQ(resources_on_hopper(*unpack(packed)).static_shared_bytes, 512);
   EXPECT_TRUE(fails_with("damaged", [&] { unpack(packed.substr(0, packed.size() - 1)); }));
+}
+
+TEST(Load, RefusesAHugeTomlFileByItsSize) {
+  const TestFolder folder;
+  const std::string path = folder.write("job.toml", "# The steps follow much later.");
+  std::filesystem::resize_file(path, 1'900'000'000);
+  EXPECT_TRUE(fails_with("the limit for such a file is 1048576", [&] { load(path); }));
 }
 
 }  // namespace
