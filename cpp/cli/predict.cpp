@@ -42,8 +42,12 @@ struct PredictCommand {
   [[nodiscard]] int run(const Output& output) const {
     GivenJob job(file);
     const Device device = job.device(card.value_or(""));
-    const KernelStep* launch = job.job.single_launch();
-    output.print(launch != nullptr ? report_on_launch(job, *launch, device) : report_on_job(std::move(job), device));
+    if (const KernelStep* launch = job.job.single_launch()) {
+      output.print(report_on_launch(job, *launch, device));
+    } else {
+      const Report report = report_on_job(std::move(job), device);
+      output.print(report);
+    }
     return 0;
   }
 };
