@@ -54,7 +54,8 @@ SourceLine line_of_site(const Workload& workload, int site) {
   return {workload.files[workload.sites[site].file], workload.sites[site].line, workload.sites[site].caller};
 }
 
-/// Whether `general` would outbid a serious cause that accounts for much of its gain. It can wait until that is fixed.
+/// Returns whether `general` would outbid a serious cause that accounts for much of its gain. It can wait until that is
+/// fixed.
 bool merely_hides(const RankedAdvice& general, const RankedAdvice& cause, double seconds) {
   const double cause_gain = seconds - cause.advice.seconds;
   if (general.depth == Depth::rewrite) return cause.depth == Depth::code && cause_gain >= serious_gain * seconds;

@@ -12,10 +12,10 @@
 
 namespace roofcast {
 
-/// The share of the time that a change must save to be advised.
+/// A change must save this share of the time to be advised.
 inline constexpr double least_advised_gain = 0.03;
 
-/// One change that a programmer could make. docs/advice.md says what each kind assumes.
+/// Describes one change that a programmer could make. docs/advice.md says what each kind assumes.
 struct Advice {
   std::string kind;
   double seconds = 0;  ///< once it is made
@@ -33,7 +33,7 @@ struct AdviceList {
   std::vector<std::string> notes;  ///< what was tried and does not help
 };
 
-/// Runs the model again for each remedy that applies. May recompile a kernel under another register limit.
+/// Runs the model again for each remedy that applies. It may recompile a kernel under another register limit.
 AdviceList advise(const Scenario& scenario);
 
 }  // namespace roofcast

@@ -27,7 +27,7 @@ Pattern one_per_address(Pattern addresses, std::size_t group) {
   return addresses;
 }
 
-/// The trips of the enclosing loops over which the address stays the same.
+/// Returns the trips of the enclosing loops over which the address stays the same.
 double trips_on_one_address(const MemoryUse& use) {
   const std::vector<double> trips = trips_around(*use.block, use.operation_index);
   const std::vector<std::int64_t>& strides = use.access->loop_strides_bytes;
@@ -44,7 +44,7 @@ bool same_in_all_blocks(const Access& access) {
 }
 
 /// Sums in a register over the loops, by shuffles over the warp and through shared memory over the block.
-/// The added work goes to the program's end, where it costs the same. False if there is nothing to combine.
+/// The added work goes to the program's end, where it costs the same. Returns false if there is nothing to combine.
 bool combine(Workload& fixed, const MemoryUse& use, float flush_share) {
   const Pattern& pattern = use.pattern();
   const std::size_t group = use.access->space == Space::shared ? warp_size : pattern.size();
@@ -101,7 +101,7 @@ void privatise(Workload& fixed, const MemoryUse& use, bool flush, float flush_sh
 std::optional<Proposal> with_fewer_atomics(const Baseline& baseline, const MemoryUses& all, float lasting_share) {
   Workload fixed = baseline.workload;
   MemoryUses changed;
-  std::set<std::pair<std::size_t, int>> flushed;  // by class and buffer
+  std::set<std::pair<std::size_t, int>> flushed;  // Each is a class and a buffer.
   std::set<int> tables;
   for (const MemoryUse& use : all) {
     const Access& access = *use.access;

@@ -1,5 +1,5 @@
-// Blocks of another size or shape. Where the code follows blockDim, the kernel is walked with them. Where it fixes the
-// size, the workload is regrouped as changed code would have it.
+// These remedies try blocks of another size or shape. Where the code follows blockDim, the kernel is walked with them.
+// Where it fixes the size, the workload is regrouped as changed code would have it.
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -13,7 +13,7 @@ namespace roofcast::advice {
 namespace {
 
 constexpr std::int64_t usual_block_threads = 256;
-constexpr std::array<std::int64_t, 5> block_sizes{256, 128, 512, 64, 1024};  // the most usual first
+constexpr std::array<std::int64_t, 5> block_sizes{256, 128, 512, 64, 1024};  // The most usual comes first.
 constexpr std::array<std::int64_t, 7> block_widths{32, 16, 64, 8, 128, 4, 256};
 constexpr double most_reads_per_shared_write = 3;
 
@@ -43,7 +43,7 @@ const char* why_another_block(const Baseline& baseline, const Workload& resized)
       baseline.now.occupancy.warps_per_sm) {
     return "more warps then fit an SM";
   }
-  if (resized.block.x != old.block.x && resized.block.y != old.block.y) return "warps of that shape touch fewer lines";
+  if (resized.block.x != old.block.x && resized.block.y != old.block.y) return "warps of that shape access fewer lines";
   return resized.block.count() > threads
              ? "fewer blocks have to start, and their warps share more in L1"
              : "smaller blocks spread more evenly, and an SM idles less while one is replaced";
@@ -85,7 +85,7 @@ void try_blocks(const Baseline& baseline, const std::vector<Dim3>& blocks, bool 
   }
 }
 
-/// Blocks of each usual size, which differ from `block` along x, or along y if it has rows.
+/// Returns blocks of each usual size, which differ from `block` along x, or along y if it has rows.
 std::vector<Dim3> sizes_of(Dim3 block, bool along_y) {
   std::vector<Dim3> blocks;
   for (const std::int64_t threads : block_sizes) {
@@ -97,7 +97,7 @@ std::vector<Dim3> sizes_of(Dim3 block, bool along_y) {
   return blocks;
 }
 
-/// The launches with as many threads along each axis. The shape is settled first, and then the size.
+/// Returns the launches with as many threads along each axis. The shape is settled first, and then the size.
 Proposals with_the_same_threads(const Baseline& baseline) {
   const Workload& workload = baseline.workload;
   const bool has_rows = workload.block.y > 1;
@@ -175,7 +175,7 @@ std::optional<Proposal> block_size(const Baseline& baseline) {
   const bool follows_block = !proposals.empty();
   if (main_loop_trips(workload) > 0) try_blocks(baseline, sizes_of(workload.block, false), true, proposals);
   if (proposals.empty()) add_wider_blocks(baseline, proposals);
-  const bool small = workload.block.count() < usual_block_threads / 2;  // several rows could share a block
+  const bool small = workload.block.count() < usual_block_threads / 2;  // Several rows could share a block.
   if (!follows_block && (proposals.empty() || small)) add_regrouped_blocks(baseline, proposals);
   return simplest_good(baseline, proposals, nearly_as_fast);
 }

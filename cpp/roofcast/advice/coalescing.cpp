@@ -23,7 +23,7 @@ bool wastes_sectors(const MemoryUse& use) {
          wasted > use.cost.sectors / 4;
 }
 
-/// 0 if no stride describes the lanes.
+/// Returns 0 if no stride describes the lanes.
 std::int64_t row_bytes_of(const MemoryUse& use) {
   const std::vector<std::int64_t> strides = lane_strides(use.pattern(), use.access->width_bytes);
   return strides.empty() || is_irregular(use.pattern()) ? 0 : strides.front();
@@ -65,16 +65,16 @@ std::string coalescing_text(const Baseline& baseline, const MemoryUses& wasteful
   const std::int64_t stride = row_bytes_of(worst);
   // If their sectors are hardly more than the launch's distinct ones, nothing uses what lies between the lanes.
   constexpr double least_repeats = 1.5;
-  double touched_bytes = 0;
-  for (const MemoryUse& use : wasteful) touched_bytes += use.executions * use.cost.sectors * sector_bytes;
-  const bool gaps_are_used = touched_bytes > least_repeats * baseline.floor.distinct_bytes;
+  double accessed_bytes = 0;
+  for (const MemoryUse& use : wasteful) accessed_bytes += use.executions * use.cost.sectors * sector_bytes;
+  const bool gaps_are_used = accessed_bytes > least_repeats * baseline.floor.distinct_bytes;
   const char* cure = "Store each field in an array of its own, or let neighbouring lanes take neighbouring elements";
   if (stride > line_bytes) {
     cure = gaps_are_used ? "Let threadIdx.x run along the rows: swap the indices, widen the block or transpose the "
                            "array, or else pass a tile through shared memory"
                          : "Keep these elements next to each other, in an array of their own or a transposed one";
   }
-  return formatted("{}: the lanes of {} lie {} apart and touch {} sectors where {} would do.", cure,
+  return formatted("{}: the lanes of {} lie {} apart and access {} sectors where {} would do.", cure,
                    baseline.name_of(worst), format_bytes(static_cast<double>(stride)),
                    format_number(worst.cost.sectors / worst.cost.requests),
                    format_number((worst.cost.sectors - wasted_sectors(worst.cost)) / worst.cost.requests));

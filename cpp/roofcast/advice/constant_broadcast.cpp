@@ -46,7 +46,7 @@ std::optional<Proposal> constant_broadcast(const Baseline& baseline) {
   const std::string cause = formatted("constant memory serves a warp's {} addresses one after another",
                                       format_number(worst.cost.wavefronts / worst.cost.requests));
   const double shared_seconds = baseline.seconds_of(with_table_in_shared(baseline.workload, serialised));
-  if (is_irregular(worst.pattern())) {  // the lanes cannot be made to agree
+  if (is_irregular(worst.pattern())) {  // The lanes cannot be made to agree.
     return Proposal{shared_seconds, formatted("Copy the table into shared memory: {}.", cause), worst.operation->site};
   }
   return Proposal{baseline.seconds_of(with_uniform_indices(baseline, serialised)),

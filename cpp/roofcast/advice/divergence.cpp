@@ -11,7 +11,7 @@
 namespace roofcast::advice {
 namespace {
 
-constexpr double most_divergent_share = 0.8;  // of the lanes that a warp has
+constexpr double most_divergent_share = 0.8;  // This is a share of a warp's lanes.
 
 struct DivergentPath {
   double saved_instructions = 0;

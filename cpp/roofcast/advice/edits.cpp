@@ -24,7 +24,7 @@ void for_each_placement(SomeAccess& access, Visit visit) {
 }  // namespace
 
 void change_addresses(BlockClass& block, Access& access, const std::function<Pattern(Pattern)>& change) {
-  constexpr std::ptrdiff_t recent_patterns = 8;  // neighbouring accesses mostly end up with the same one
+  constexpr std::ptrdiff_t recent_patterns = 8;  // Neighbouring accesses mostly end up with the same one.
   for_each_placement(access, [&](Placement& placement) {
     Pattern addresses = change(shifted(block.patterns[placement.pattern], placement.base_bytes));
     const auto active = std::find_if(addresses.begin(), addresses.end(), [](auto at) { return at != inactive_lane; });
@@ -111,13 +111,11 @@ Extent extent_of(const BlockClass& block, int operation) {
   return extent;
 }
 
-std::string_view opcode_of(const Operation& operation, const Workload& workload) {
-  return operation.site < 0 ? std::string_view() : workload.sites[operation.site].label;
-}
-
-bool starts_with_any(std::string_view opcode, std::initializer_list<std::string_view> prefixes) {
-  return std::any_of(prefixes.begin(), prefixes.end(),
-                     [&](std::string_view prefix) { return opcode.starts_with(prefix); });
+bool has_idiom(const Workload& workload, Idiom idiom) {
+  return std::any_of(workload.classes.begin(), workload.classes.end(), [&](const BlockClass& block) {
+    return std::any_of(block.operations.begin(), block.operations.end(),
+                       [&](const Operation& operation) { return operation.idiom == idiom; });
+  });
 }
 
 bool exchanges_values(const Operation& operation) {

@@ -1,4 +1,4 @@
-// Small changes to a block's program.
+// These functions make small changes to a block's program.
 #pragma once
 
 #include <cstdint>
@@ -16,34 +16,32 @@ using AddressMap = std::function<std::int64_t(std::int64_t address)>;
 /// Gives each placement of the access what `change` makes of its threads' addresses.
 void change_addresses(BlockClass& block, Access& access, const std::function<Pattern(Pattern addresses)>& change);
 
-/// The same, address by address.
+/// Does the same, address by address.
 void map_addresses(BlockClass& block, Access& access, const AddressMap& map);
 
 /// The active threads take consecutive elements, in thread order.
 Pattern consecutive(Pattern addresses, int width_bytes);
 
-/// Whether, in each warp, all active lanes have one address.
+/// Returns whether, in each warp, all active lanes have one address.
 bool warps_agree(const Pattern& pattern);
 
-/// Whether the lanes lie at so many distances from each other that they must follow data.
+/// Returns whether the lanes lie at so many distances from each other that they must follow data.
 bool is_irregular(const Pattern& pattern);
 
-/// The distances from one run of a warp's lanes to the next, commonest first. Within a run, neighbours lie at most
-/// `least_bytes` apart.
+/// Returns the distances from one run of a warp's lanes to the next, commonest first. Within a run, neighbours lie at
+/// most `least_bytes` apart.
 std::vector<std::int64_t> lane_strides(const Pattern& pattern, std::int64_t least_bytes);
 
-/// Where an access's bytes begin and end, over all its executions in one block.
+/// Holds where an access's bytes begin and end, over all its executions in one block.
 struct Extent {
   std::int64_t begin = 0;
   std::int64_t end = 0;
 };
 Extent extent_of(const BlockClass& block, int operation);
 
-/// For a description, the statement.
-std::string_view opcode_of(const Operation& operation, const Workload& workload);
-bool starts_with_any(std::string_view opcode, std::initializer_list<std::string_view> prefixes);
+bool has_idiom(const Workload& workload, Idiom idiom);
 
-/// A barrier, or an instruction that takes values from other lanes.
+/// Returns whether it is a barrier, or takes values from other lanes.
 bool exchanges_values(const Operation& operation);
 
 /// Takes an operation out. What it waited for is still waited for, because later ones rely on that.
@@ -52,7 +50,7 @@ void remove(Operation& operation);
 /// Puts `count` arithmetic instructions in the place of each execution.
 void replace_with(Operation& operation, Pipe pipe, float count = 1);
 
-/// The access, moved to shared memory. Its addresses stay.
+/// Returns the access, moved to shared memory. Its addresses stay.
 Access in_shared_memory(Access access);
 
 /// Adds a memory operation at the program's end, outside all loops, for the warps that the pattern has lanes in.

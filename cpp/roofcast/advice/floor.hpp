@@ -8,11 +8,11 @@
 
 namespace roofcast::advice {
 
-/// What of a launch's work a change leaves as it is.
+/// Says what of a launch's work a change leaves as it is.
 enum class Keeps : std::uint8_t { flops_and_bytes, flops, bytes };
 
-/// The times that no rearrangement of a launch beats. An edit of a workload only approximates the changed kernel, and
-/// may lose some of its work on the way, so promises are held to these.
+/// Holds the times that no rearrangement of a launch beats. An edit of a workload only approximates the changed kernel,
+/// and may lose some of its work on the way, so promises are held to these.
 struct Floor {
   double flops_seconds = 0;  ///< the flops of each pipe over its peak
   double distinct_bytes = 0;

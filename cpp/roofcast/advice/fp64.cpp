@@ -14,32 +14,29 @@ bool doubles_look_accidental(const Baseline& baseline) {
   const auto could_hold_doubles = [](const MemoryUse& use) {
     return use.access->space == Space::global && use.access->width_bytes >= static_cast<int>(sizeof(double));
   };
-  const auto& sites = baseline.workload.sites;
-  return baseline.uses(could_hold_doubles).empty() || std::any_of(sites.begin(), sites.end(), [](const Site& site) {
-           return site.label.starts_with("F2F.F32.F64");
-         });
+  return baseline.uses(could_hold_doubles).empty() || has_idiom(baseline.workload, Idiom::double_to_float);
 }
 
-void to_single_precision(Operation& operation, const Workload& workload) {
+void to_single_precision(Operation& operation) {
   const auto halved = [](std::uint8_t value) { return static_cast<std::uint8_t>((value + 1) / 2); };
   if (operation.pipe == Pipe::fp64) {
     operation.pipe = Pipe::fp32;
     operation.stall_cycles = halved(operation.stall_cycles);
     operation.register_reads = {std::min<std::uint8_t>(1, operation.register_reads[0]),
                                 std::min<std::uint8_t>(1, operation.register_reads[1])};
-  } else if (starts_with_any(opcode_of(operation, workload), {"I2F", "F2I"})) {
+  } else if (operation.idiom == Idiom::double_integer) {
     operation.pipe = Pipe::special;
-  } else {
+  } else if (operation.idiom == Idiom::double_to_float || operation.idiom == Idiom::none) {
     remove(operation);
   }
 }
 
 /// A double constant takes two moves before its use. A float constant fits in the instruction.
-void remove_moves_before(BlockClass& block, std::size_t index, const Workload& workload) {
+void remove_moves_before(BlockClass& block, std::size_t index) {
   constexpr std::size_t reach = 4;
   for (std::size_t before = index - std::min(index, reach); before < index; ++before) {
     Operation& operation = block.operations[before];
-    if (starts_with_any(opcode_of(operation, workload), {"UMOV", "MOV", "IMAD.MOV"})) remove(operation);
+    if (operation.idiom == Idiom::move) remove(operation);
   }
 }
 
@@ -59,12 +56,12 @@ std::optional<Proposal> fp64(const Baseline& baseline) {
       const double own =
           block.blocks * iterations[index] * operation.count * warps_executing(operation, fixed.warps_per_block());
       if (operation.pipe == Pipe::fp64) {
-        remove_moves_before(block, index, fixed);
+        remove_moves_before(block, index);
         instructions += own;
         if (own > most) site = operation.site;
         most = std::max(most, own);
       }
-      to_single_precision(operation, fixed);
+      to_single_precision(operation);
     }
   }
   if (instructions == 0) return std::nullopt;

@@ -15,7 +15,7 @@ bool is_slow_load(const Access& access) {
   return access.direction == Direction::load && (access.space == Space::global || access.space == Space::texture);
 }
 
-/// The most registers that operations [begin, end) have loads on their way to.
+/// Returns the most registers that operations [begin, end) have loads on their way to.
 int registers_in_flight(const BlockClass& block, int begin, int end) {
   std::array<double, token_count> words{};
   double total = 0;
@@ -69,7 +69,7 @@ std::optional<Workload> with_unrolled_loops(Workload workload, int factor) {
 
 /// Each further element needs its loaded values and, if it is worked on in a loop, the rest of a thread's state.
 Workload with_more_elements(const Baseline& baseline, int factor) {
-  constexpr int common_registers = 16;  // addresses, indices and parameters, which the elements share
+  constexpr int common_registers = 16;  // The elements share addresses, indices and parameters.
   Workload workload = with_coarser_threads(baseline.workload, factor, !baseline.uses(Space::shared).empty());
   int own = main_loop_trips(workload) > 0 ? workload.resources.registers - common_registers : 0;
   for (const BlockClass& block : baseline.workload.classes) {
@@ -79,7 +79,7 @@ Workload with_more_elements(const Baseline& baseline, int factor) {
   return workload;
 }
 
-/// Whether each iteration of the outermost loop moves past all that the grid covers.
+/// Returns whether each iteration of the outermost loop moves past all that the grid covers.
 bool strides_over_grid(const MemoryUse& use) {
   const Access& access = *use.access;
   std::int64_t span = 0;

@@ -21,7 +21,7 @@ std::int64_t array_bytes_of(const MemoryUses& indexed, std::int64_t frame_bytes)
   return std::min(array.end - array.begin, std::max<std::int64_t>(frame_bytes, bank_bytes));
 }
 
-/// Whether the index is the same for all lanes and advances evenly, so that unrolling makes it a constant.
+/// Returns whether the index is the same for all lanes and advances evenly, so that unrolling makes it a constant.
 bool index_can_be_constant(const MemoryUse& use) {
   return use.access->scatter_bytes == 0 && use.access->samples.empty() && warps_agree(use.pattern());
 }

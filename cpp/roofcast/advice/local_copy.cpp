@@ -3,7 +3,6 @@
 #include <set>
 
 #include "roofcast/advice/edits.hpp"
-#include "roofcast/advice/local_contents.hpp"
 #include "roofcast/advice/remedy.hpp"
 #include "roofcast/base/format.hpp"
 #include "roofcast/base/units.hpp"
@@ -28,7 +27,7 @@ void remove_filling(Workload& workload, const MemoryUses& stores, bool only_copi
       if (operation.site < 0 || (operation.access >= 0 && block.accesses[operation.access].space != Space::constant))
         continue;
       const Site& site = workload.sites[operation.site];
-      const bool moves = starts_with_any(site.label, {"LDC", "ULDC", "MOV", "UMOV", "IMAD.MOV", "HFMA2.MMA"});
+      const bool moves = operation.idiom == Idiom::move || operation.idiom == Idiom::constant_move;
       if (moves || (!only_copies && lines.contains({site.file, site.line}))) remove(operation);
     }
   }
@@ -61,10 +60,14 @@ std::optional<Proposal> local_copy(const Baseline& baseline) {
   const MemoryUses stores = local(Direction::store);
   const MemoryUses loads = local(Direction::load);
   if (baseline.code == nullptr || stores.empty() || loads.empty()) return std::nullopt;
-  const LocalContents contents = local_contents(*baseline.code);
-  if (contents == LocalContents::own) return std::nullopt;
+  const auto all_stores_are = [&](Idiom idiom) {
+    return std::all_of(stores.begin(), stores.end(),
+                       [&](const MemoryUse& use) { return use.operation->idiom == idiom; });
+  };
+  const bool copies_argument = all_stores_are(Idiom::stores_argument);
+  if (!copies_argument && !all_stores_are(Idiom::stores_table)) return std::nullopt;
 
-  const Parameter* argument = contents == LocalContents::argument ? largest_parameter(*baseline.code) : nullptr;
+  const Parameter* argument = copies_argument ? largest_parameter(*baseline.code) : nullptr;
   const bool lanes_agree =
       std::all_of(loads.begin(), loads.end(), [](const MemoryUse& use) { return warps_agree(use.pattern()); });
   const std::string size = format_bytes(static_cast<double>(baseline.workload.resources.local_bytes));

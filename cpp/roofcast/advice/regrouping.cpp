@@ -68,7 +68,7 @@ std::uint32_t merged_warp_mask(std::uint32_t mask, std::int64_t threads, int cou
   return merged;
 }
 
-/// From the first part of a block to the second, by the first thread that is active in both.
+/// Returns the distance from the first part of a block to the second, by the first thread that is active in both.
 std::int64_t distance_between_parts(const Pattern& pattern, std::size_t part_threads) {
   for (std::size_t thread = 0; thread < part_threads && thread + part_threads < pattern.size(); ++thread) {
     const std::int64_t next = pattern[thread + part_threads];
@@ -150,7 +150,7 @@ Workload with_split_blocks(Workload workload, int parts, bool scale_shared) {
   }
   const Dim3 grid = workload.grid;
   set_grid(workload, grid.count() * parts);
-  if (workload.block.z == 1 && workload.block.y % parts == 0) {  // each part is whole rows
+  if (workload.block.z == 1 && workload.block.y % parts == 0) {  // Each part is whole rows.
     workload.block.y /= parts;
     workload.grid = {grid.x, grid.y * parts, grid.z};
   } else {
@@ -220,10 +220,10 @@ bool loops_depend_on_all_before(const Workload& workload) {
     bool depends = false;
     for_each_outermost_loop(block, [&](const Loop& loop) {
       const auto at = [&](int index) { return block.operations.begin() + index; };
-      const auto touches_global = [&](const Operation& operation) {
+      const auto accesses_global = [&](const Operation& operation) {
         return operation.access >= 0 && block.accesses[operation.access].space == Space::global;
       };
-      if (std::none_of(at(loop.begin), at(loop.end), touches_global)) return;
+      if (std::none_of(at(loop.begin), at(loop.end), accesses_global)) return;
       depends |= last_end >= 0 && std::any_of(at(last_end), at(loop.begin), exchanges_values);
       last_end = loop.end;
     });

@@ -1,4 +1,4 @@
-// The same work, dealt out differently among blocks, threads and iterations.
+// These functions deal the same work out differently among blocks, threads and iterations.
 #pragma once
 
 #include <cstdint>
@@ -8,11 +8,11 @@
 
 namespace roofcast::advice {
 
-/// Each `count` consecutive blocks become one. `scale_shared`: its shared memory grows with it.
+/// Each `count` consecutive blocks become one. With `scale_shared`, its shared memory grows with it.
 Workload with_merged_blocks(Workload workload, int count, bool scale_shared);
 
-/// The numbers of equal parts, each of whole warps, into which a block can be split, so that the first part does at
-/// least its share of the work.
+/// Returns the numbers of equal parts, each of whole warps, into which a block can be split, so that the first part
+/// does at least its share of the work.
 std::vector<int> block_divisors(const Workload& workload);
 
 /// Each block becomes `parts` blocks that all behave as its first part does.
@@ -24,14 +24,14 @@ Workload with_coarser_threads(Workload workload, int count, bool scale_shared);
 /// Runs `count` iterations of a loop in step, instruction by instruction.
 void unroll_in_step(BlockClass& block, std::size_t loop, int count);
 
-/// The trips of the outermost loop that does most of the launch's work; 0 if most of it is in no loop.
+/// Returns the trips of the outermost loop that does most of the launch's work; 0 if most of it is in no loop.
 double main_loop_trips(const Workload& workload);
 
-/// Whether threads exchange values between two loops over global memory, as in a softmax. Blocks cannot share those
-/// out.
+/// Returns whether threads exchange values between two loops over global memory, as in a softmax. Blocks cannot share
+/// those out.
 bool loops_depend_on_all_before(const Workload& workload);
 
-/// A larger grid, whose blocks each take a part of the outermost loops. Code outside those is repeated.
+/// Returns a larger grid, whose blocks each take a part of the outermost loops. Code outside those is repeated.
 Workload with_loops_shared_out(Workload workload, std::int64_t blocks);
 
 }  // namespace roofcast::advice

@@ -10,7 +10,8 @@
 namespace roofcast::advice {
 namespace {
 
-/// What tells a launch that does a kernel's whole job once from one that leaves some out, repeats some or overruns.
+/// Holds what tells a launch that does a kernel's whole job once from one that leaves some out, repeats some or
+/// overruns.
 struct Coverage {
   double loaded_bytes = 0;
   double stored_bytes = 0;
@@ -35,7 +36,7 @@ Coverage coverage_of(const Workload& workload) {
 }
 
 bool does_the_same_work(const Baseline& baseline, Workload& changed) {
-  constexpr double tolerance = 0.03;  // of the distinct bytes, which are sampled
+  constexpr double tolerance = 0.03;  // The distinct bytes are only sampled.
   constexpr double most_load_growth = 1.25;
   if (!changed.warnings.empty() || has_spills(changed) != has_spills(baseline.workload)) return false;
   const Coverage before = coverage_of(baseline.workload);

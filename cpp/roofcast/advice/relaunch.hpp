@@ -1,4 +1,5 @@
-// Another grid or block for the same code. The kernel is walked again, so the promise is a prediction like any other.
+// These functions try another grid or block for the same code. The kernel is walked again, so the promise is a
+// prediction like any other.
 #pragma once
 
 #include <optional>
@@ -8,13 +9,14 @@
 
 namespace roofcast::advice {
 
-/// Unset if the kernel refuses that launch, or would not do the same work with it, as where its code fixes a size.
+/// Returns nothing if the kernel refuses that launch, or would not do the same work with it, as where its code fixes a
+/// size.
 std::optional<Workload> relaunched(const Baseline& baseline, Dim3 grid, Dim3 block);
 
-/// As in "Launch 128x32 blocks of 16x64 threads instead of 512x512 of 4x4".
+/// Returns a text such as "Launch 128x32 blocks of 16x64 threads instead of 512x512 of 4x4".
 std::string launch_text(const Baseline& baseline, const Workload& changed);
 
-/// A proposal that carries the changed workload's grid and block.
+/// Returns a proposal that carries the changed workload's grid and block.
 Proposal launch_proposal(const Baseline& baseline, Workload changed, std::string text, int site = -1);
 
 }  // namespace roofcast::advice

@@ -1,4 +1,4 @@
-// What the remedies share. Each has a file of its name.
+// The remedies share what is declared here. Each has a file of its name.
 #pragma once
 
 #include <functional>
@@ -14,7 +14,7 @@
 
 namespace roofcast::advice {
 
-/// One memory operation of the unchanged workload.
+/// Describes one memory operation of the unchanged workload.
 struct MemoryUse {
   std::size_t class_index = 0;
   int operation_index = 0;
@@ -26,7 +26,7 @@ struct MemoryUse {
 
   [[nodiscard]] const Pattern& pattern() const { return block->patterns[access->first.pattern]; }
 
-  // Its counterparts in a copy of the workload.
+  // These return its counterparts in a copy of the workload.
   [[nodiscard]] BlockClass& block_in(Workload& copy) const { return copy.classes[class_index]; }
   [[nodiscard]] Operation& operation_in(Workload& copy) const { return block_in(copy).operations[operation_index]; }
   [[nodiscard]] Access& access_in(Workload& copy) const { return block_in(copy).accesses[operation->access]; }
@@ -37,7 +37,7 @@ using MemoryUses = std::vector<MemoryUse>;
 /// They point into the workload.
 MemoryUses memory_uses(const Workload& workload);
 
-/// The launch as it is.
+/// Describes the launch as it is.
 class Baseline {
  public:
   explicit Baseline(const Scenario& scenario);
@@ -45,16 +45,16 @@ class Baseline {
   [[nodiscard]] MemoryUses uses(const std::function<bool(const MemoryUse&)>& wanted) const;
   [[nodiscard]] MemoryUses uses(Space space) const;
 
-  /// Never below the floor of what the change keeps. Infinite if the changed launch cannot run.
+  /// The result is never below the floor of what the change keeps. It is infinite if the changed launch cannot run.
   [[nodiscard]] double seconds_of(Workload changed, Keeps keeps = Keeps::flops_and_bytes) const;
 
-  /// As rebuilt_workload, but also unset where the compiler is missing or refuses.
+  /// Works as rebuilt_workload does, but also returns nothing where the compiler is missing or refuses.
   [[nodiscard]] std::optional<Workload> rebuilt(int register_limit) const;
 
-  /// By the card and the kernel's launch bounds.
+  /// The card and the kernel's launch bounds both limit it.
   [[nodiscard]] std::int64_t most_block_threads() const;
 
-  /// As in "the store to 'out'".
+  /// Returns a name such as "the store to 'out'".
   [[nodiscard]] std::string name_of(const MemoryUse& use) const;
 
   const Scenario& scenario;
@@ -80,23 +80,23 @@ struct Proposal {
 
 using Proposals = std::vector<Proposal>;
 
-/// Of proposals in order of simplicity, the first that takes at most `tolerance` longer than the fastest, and makes
-/// most of its gain.
+/// Of proposals in order of simplicity, returns the first that takes at most `tolerance` longer than the fastest, and
+/// makes most of its gain.
 std::optional<Proposal> simplest_good(const Baseline& baseline, const Proposals& proposals, double tolerance);
 
 inline constexpr double nearly_as_fast = 0.03;
 inline constexpr double roughly_as_fast = 0.25;
 
-/// The use for which `cost` times its executions is largest. There must be one.
+/// Returns the use for which `cost` times its executions is largest. There must be one.
 const MemoryUse& costliest(const MemoryUses& uses, const std::function<double(const AccessCost&)>& cost);
 
-/// Whether the kernel's warps have fixed roles, as with the copy engine or warp-group tensor operations.
+/// Returns whether the kernel's warps have fixed roles, as with the copy engine or warp-group tensor operations.
 bool has_warp_roles(const Workload& workload);
 
-/// Whether threads exchange values, through shared memory or shuffles.
+/// Returns whether threads exchange values, through shared memory or shuffles.
 bool threads_cooperate(const Workload& workload);
 
-/// Instead of a thread, where `worst` walks along a row in each.
+/// Gives each row a warp instead of a thread, where `worst` walks along a row in each thread.
 std::optional<Proposal> warp_per_row(const Baseline& baseline, const MemoryUse& worst);
 
 std::optional<Proposal> coalescing(const Baseline& baseline);
@@ -118,7 +118,8 @@ std::optional<Proposal> tail(const Baseline& baseline);
 std::optional<Proposal> latency(const Baseline& baseline);
 std::optional<Proposal> tensor_cores(const Baseline& baseline);
 
-/// What limits a launch, and the kind of rewrite that gets past it. Empty if it is `advised` and far from that.
+/// Returns what limits a launch, and the kind of rewrite that gets past it. Returns nothing if it is `advised` and far
+/// from that.
 std::string verdict_on(const Prediction& prediction, const Floor& floor, bool advised);
 
 }  // namespace roofcast::advice

@@ -15,7 +15,7 @@ constexpr std::size_t strides_per_access = 2;
 constexpr std::size_t most_row_sizes = 8;
 constexpr double most_conflicts_left = 0.4;
 
-/// One warp's access, standing for `weight` of the launch's.
+/// Describes one warp's access, standing for `weight` of the launch's.
 struct WarpSample {
   const Access* access = nullptr;
   std::array<std::int64_t, warp_size> lanes{};
@@ -73,7 +73,7 @@ double extra_passes(const std::vector<WarpSample>& samples, const AddressMap& la
   return passes;
 }
 
-/// The distances between conflicting lanes, which are the array's real rows, and then one span of the banks.
+/// Returns the distances between conflicting lanes, which are the array's real rows, and then one span of the banks.
 std::vector<std::int64_t> row_sizes(const SharedArray& array, std::int64_t unit_bytes) {
   std::vector<std::int64_t> rows;
   const auto add = [&](std::int64_t bytes) {
@@ -90,7 +90,7 @@ std::vector<std::int64_t> row_sizes(const SharedArray& array, std::int64_t unit_
 }
 
 std::vector<SharedLayout> candidate_layouts(const SharedArray& array, LayoutKind kind) {
-  std::int64_t unit_bytes = bank_bytes;  // a wide access must stay whole and aligned
+  std::int64_t unit_bytes = bank_bytes;  // A wide access must stay whole and aligned.
   for (const MemoryUse& use : array.uses) unit_bytes = std::max<std::int64_t>(unit_bytes, use.access->width_bytes);
   const std::int64_t start_bytes = array.extent.begin & -unit_bytes;
   const std::vector<std::int64_t> rows = row_sizes(array, unit_bytes);

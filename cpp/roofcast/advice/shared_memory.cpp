@@ -14,8 +14,8 @@ Workload with_shared_bytes(Workload workload, std::int64_t bytes) {
   return workload;
 }
 
-/// From the first byte that the kernel touches to the last.
-std::int64_t touched_shared_bytes(const Baseline& baseline) {
+/// Counts from the first byte that the kernel accesses to the last.
+std::int64_t accessed_shared_bytes(const Baseline& baseline) {
   if (has_warp_roles(baseline.workload)) return shared_bytes_of(baseline.workload.resources);
   const std::vector<SharedArray> arrays = shared_arrays(baseline);
   return arrays.empty() ? 0 : arrays.back().extent.end - arrays.front().extent.begin;
@@ -44,10 +44,10 @@ std::optional<Proposal> shared_memory(const Baseline& baseline) {
       formatted("{} of shared memory instead of {} would raise the warps per SM from {} to {}", bytes(step->amount),
                 bytes(shared_bytes_of(workload.resources)), baseline.now.occupancy.warps_per_sm, step->warps_per_sm);
   const std::string note = effect + ", but that would not help.";
-  if (const std::int64_t touched = touched_shared_bytes(baseline); touched <= step->amount) {
-    return Proposal{baseline.seconds_of(with_shared_bytes(workload, touched)),
-                    formatted("Allocate only what the kernel touches, which is {}: even {}.",
-                              touched == 0 ? "nothing" : bytes(touched), effect),
+  if (const std::int64_t accessed = accessed_shared_bytes(baseline); accessed <= step->amount) {
+    return Proposal{baseline.seconds_of(with_shared_bytes(workload, accessed)),
+                    formatted("Allocate only what the kernel accesses, which is {}: even {}.",
+                              accessed == 0 ? "nothing" : bytes(accessed), effect),
                     -1, false, note};
   }
   return Proposal{baseline.seconds_of(with_shared_bytes(workload, step->amount)),

@@ -10,7 +10,7 @@ namespace {
 
 constexpr int most_spill_rebuilds = 2;
 
-/// The largest register count at each occupancy, from the one above the kernel's own upwards.
+/// Returns the largest register count at each occupancy, from the one above the kernel's own upwards.
 std::vector<int> higher_register_limits(const Baseline& baseline) {
   const auto blocks_with = [&](int registers) {
     Resources resources = baseline.workload.resources;
@@ -25,7 +25,7 @@ std::vector<int> higher_register_limits(const Baseline& baseline) {
   return limits;
 }
 
-/// The most words that have been spilled and are still to be read back, at any one time.
+/// Returns the most words that have been spilled and are still to be read back, at any one time.
 std::int64_t spilled_words(const MemoryUses& spilling, std::int64_t frame_bytes) {
   std::set<std::int64_t> awaited;
   std::int64_t most = 0;

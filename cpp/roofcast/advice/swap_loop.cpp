@@ -11,12 +11,11 @@ namespace {
 constexpr int longest_swap_loop = 24;
 
 /// The compiler's own loop for a float in shared memory is what atomicAdd gives already.
-bool adds_by_swapping(const MemoryUse& use, const Workload& workload) {
+bool adds_by_swapping(const MemoryUse& use) {
   if (use.access->space != Space::global || use.access->atomic != Atomic::retrying) return false;
   const auto end = use.block->operations.begin() + use.operation_index;
-  return std::any_of(end - std::min(use.operation_index, longest_swap_loop), end, [&](const Operation& operation) {
-    return starts_with_any(opcode_of(operation, workload), {"FADD", "DADD", "HADD2", "FFMA", "DFMA"});
-  });
+  return std::any_of(end - std::min(use.operation_index, longest_swap_loop), end,
+                     [&](const Operation& operation) { return operation.idiom == Idiom::float_add; });
 }
 
 bool at_one_place(const MemoryUse& left, const MemoryUse& right) {
@@ -44,15 +43,14 @@ void run_once(BlockClass& block, const MemoryUse& swap) {
 }  // namespace
 
 std::optional<Proposal> swap_loop(const Baseline& baseline) {
-  const MemoryUses swaps =
-      baseline.uses([&](const MemoryUse& use) { return adds_by_swapping(use, baseline.workload); });
+  const MemoryUses swaps = baseline.uses([&](const MemoryUse& use) { return adds_by_swapping(use); });
   if (swaps.empty()) return std::nullopt;
   Workload fixed = baseline.workload;
   for (const MemoryUse& use : baseline.uses(Space::global)) {
     const auto first =
         std::find_if(swaps.begin(), swaps.end(), [&](const MemoryUse& swap) { return at_one_place(swap, use); });
     if (first == swaps.end() || use.access->direction == Direction::store) continue;
-    if (first->operation != use.operation) {  // the first read of the old value, or a later round
+    if (first->operation != use.operation) {  // It first reads the old value, or is a later round.
       remove(use.operation_in(fixed));
       continue;
     }

@@ -7,14 +7,15 @@
 namespace roofcast::advice {
 namespace {
 
-constexpr std::int64_t most_uneven_waves = 32;  // with more, the last one costs under 3%
+constexpr std::int64_t most_uneven_waves = 32;  // With more, the last one costs under 3%.
 
 Workload in_reverse_order(Workload workload) {
   for (BlockClass& block : workload.classes) block.launch_position = 1 - block.launch_position;
   return workload;
 }
 
-/// The grids, smallest first, that give every SM the same work. One that leaves SMs idle may grow until it fills them.
+/// Returns the grids, smallest first, that give every SM the same work. One that leaves SMs idle may grow until it
+/// fills them.
 std::vector<std::int64_t> even_grids(std::int64_t blocks, std::int64_t sms, std::int64_t wave) {
   if (blocks >= sms) return {round_up(blocks, blocks < wave ? sms : wave)};
   std::vector<std::int64_t> grids;

@@ -14,7 +14,8 @@ namespace {
 constexpr double least_fma_share = 0.9;
 constexpr double least_side = 32;
 
-/// The FP32 multiply-adds of all threads, and the site of most of them. None if the kernel does much else.
+/// Returns the FP32 multiply-adds of all threads, and the site of most of them. Returns none if the kernel does much
+/// else.
 std::pair<double, int> multiply_adds(const Workload& workload) {
   double fused = 0;
   double other = 0;
@@ -39,7 +40,7 @@ std::pair<double, int> multiply_adds(const Workload& workload) {
   return {fused >= least_fma_share * (fused + other) ? fused : 0, site};
 }
 
-/// The buffers that blocks read in a loop, each its own part, and that other blocks read again.
+/// Returns the buffers that blocks read in a loop, each its own part, and that other blocks read again.
 std::set<int> shared_operands(const Baseline& baseline) {
   std::set<int> buffers;
   for (const MemoryUse& use : baseline.uses(Space::global)) {
@@ -70,7 +71,7 @@ std::optional<library::Gemm> product_in(const Baseline& baseline, double work) {
   const double n = work / elements(*operands.begin());
   const double k = work / results;
   const double batch = work / (m * n * k);
-  constexpr double tolerance = 0.1;  // an epilogue adds a few multiply-adds
+  constexpr double tolerance = 0.1;  // An epilogue adds a few multiply-adds.
   if (!std::isfinite(m * n * k) || std::min({m, n, k}) < least_side ||
       std::abs(batch / std::round(batch) - 1) > tolerance)
     return std::nullopt;

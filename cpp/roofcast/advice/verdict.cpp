@@ -35,7 +35,7 @@ std::string_view way_past(std::string_view limit, bool rereads) {
   return "fewer or cheaper instructions help";
 }
 
-/// Whether the limit's level carries each byte several times, so that keeping data nearer would spare some.
+/// Returns whether the limit's level carries each byte several times, so that keeping data nearer would spare some.
 bool rereads_data(const Prediction& prediction, const Floor& floor) {
   constexpr double least_rereads = 2;
   double bytes = 0;

@@ -63,7 +63,7 @@ std::optional<Proposal> warp_per_row(const Baseline& baseline, const MemoryUse& 
     return std::nullopt;
   }
   Workload fixed = workload;
-  std::map<std::tuple<std::size_t, int, Direction>, std::int64_t> row_starts;  // by class, buffer and direction
+  std::map<std::tuple<std::size_t, int, Direction>, std::int64_t> row_starts;  // The key has class and buffer.
   for (const MemoryUse& use : all) {
     const std::int64_t base_bytes = use.access->first.base_bytes;
     const auto start = row_starts.try_emplace({use.class_index, use.access->buffer, use.access->direction}, base_bytes);
