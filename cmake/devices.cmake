@@ -19,12 +19,17 @@ std::span<const roofcast::BuiltInFile> roofcast::built_in_files() {
 ]])
 target_sources(roofcast PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/built_in_files.cpp)
 
-# Likewise the measured error ranges.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/models/error-ranges.toml)
-file(READ ${PROJECT_SOURCE_DIR}/models/error-ranges.toml error_ranges)
-file(CONFIGURE OUTPUT error_ranges_text.cpp @ONLY CONTENT [[
-#include "roofcast/model/error_range.hpp"
+# Likewise a single file of models/, whose text `function` returns.
+function(compile_in file header function)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/models/${file})
+  file(READ ${PROJECT_SOURCE_DIR}/models/${file} text)
+  cmake_path(GET file STEM name)
+  file(CONFIGURE OUTPUT ${name}.cpp @ONLY CONTENT [[
+#include "roofcast/@header@"
 
-std::string_view roofcast::error_ranges_text() { return R"toml(@error_ranges@)toml"; }
+std::string_view roofcast::@function@() { return R"toml(@text@)toml"; }
 ]])
-target_sources(roofcast PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/error_ranges_text.cpp)
+  target_sources(roofcast PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+endfunction()
+compile_in(error-ranges.toml model/error_range.hpp error_ranges_text)
+compile_in(library-costs.toml library/costs.hpp library::fitted_costs_text)

@@ -1,13 +1,9 @@
-#include <bit>
-
 #include "bindings.hpp"
 #include "roofcast/library/costs.hpp"
 #include "roofcast/report/library_view.hpp"
 
 namespace roofcast::bindings {
 namespace {
-
-using CostValues = std::array<double, sizeof(library::Costs) / sizeof(double)>;
 
 /// For fitting: calls that are timed again and again under other costs.
 class LibraryCalls {
@@ -16,8 +12,8 @@ class LibraryCalls {
     for (const auto& [kind, fields] : calls) calls_.push_back(library::call_from(kind, fields));
   }
 
-  [[nodiscard]] std::vector<double> seconds(const Device& device, const CostValues& values) const {
-    const auto costs = std::bit_cast<library::Costs>(values);
+  [[nodiscard]] std::vector<double> seconds(const Device& device, const library::CostTable& table) const {
+    const library::Costs costs = library::costs_from(table);
     std::vector<double> times;
     times.reserve(calls_.size());
     for (const library::LibraryCall& call : calls_) times.push_back(time_of(call, device, {}, {}, costs).seconds);

@@ -65,8 +65,13 @@ def test_the_fit_finds_constants_despite_an_outlier():
     sizes = np.linspace(1, 10, 40)
     measured = 3 + 2 * sizes
     measured[7] *= 10
-    values, _, _ = fitted(lambda c: np.log((c[0] + c[1] * sizes) / measured), np.array([2.0, 2.6]), np.ones(40), 6)
+    values = fitted(lambda c: np.log((c[0] + c[1] * sizes) / measured), np.array([2.0, 2.6]), np.ones(40), 20)
     assert values == pytest.approx([3, 2], rel=0.05)
+
+
+def test_the_fit_keeps_its_bounds_and_leaves_an_idle_constant_alone():
+    values = fitted(lambda c: np.log(np.full(10, c[0] / 5)), np.array([1.0, 7.0]), np.ones(10), 20, (0.1, [3, 100]))
+    assert list(values) == [3, 7]
 
 
 def test_a_walked_launch_is_solved_as_a_prediction_is():

@@ -1,6 +1,7 @@
 """Compares roofcast's predictions with the measurements that the project keeps."""
 
 import argparse
+import os
 import sys
 from collections.abc import Iterable
 
@@ -10,7 +11,7 @@ from .figures import COUNTERS, counter_errors, family_errors, figures_of, first_
 from .fit import fit as fit_shape
 from .fit_cards import fit_cards
 from .outcomes import Outcome, predict_cases
-from .sets import CARDS, cases_of, development_sets, folder_cases, set_names
+from .sets import CARDS, blind_sets, cases_of, development_sets, folder_cases, set_names
 
 
 def print_figures(heading: str, figures: Iterable[tuple[str, float]]) -> None:
@@ -34,6 +35,8 @@ def figures(options: argparse.Namespace) -> None:
         outcomes = predict_cases(cases_of(name), counters=True)
         print_figures(f"{name}: {len(outcomes)} measured times", figures_of(name, outcomes))
         print_families(outcomes)
+        if name not in blind_sets():
+            continue
         if first := first_outcomes(name, outcomes):
             print_blind(f"{name}, as predicted before it was measured", first)
             print_families(first)
@@ -42,8 +45,18 @@ def figures(options: argparse.Namespace) -> None:
             print_blind(f"{name}, those of them with no warning", [o for o in theirs if o.likely_seconds])
             print_blind(f"{name}, its own kernels and the libraries'", first + theirs)
     if not options.sets:
-        blind = [outcome for outcome in ranges.blind_outcomes() if outcome.card == ranges.BLIND_CARD]
-        print_figures(f"The launches behind the error ranges: {len(blind)}", time_figures(blind))
+        ranged = [outcome for outcome in ranges.blind_outcomes() if outcome.card == ranges.BLIND_CARD]
+        print_figures(f"The launches behind the error ranges: {len(ranged)}", time_figures(ranged))
+
+
+def blind(_: argparse.Namespace) -> None:
+    """print today's error on the blind sets, with the kernels of their programs, which it runs"""
+    if "TORCH_PYTHON" not in os.environ:
+        sys.exit("Set TORCH_PYTHON to a Python with the CUDA build of PyTorch, as `make test-extras` installs it.")
+    own = [outcome for name in blind_sets() for outcome in predict_cases(cases_of(name))]
+    theirs = [outcome for name in blind_sets() for outcome in programs.todays_kernel_outcomes(name)]
+    for heading, outcomes in {"Single kernels": own, "The kernels of programs": theirs, "All": own + theirs}.items():
+        print_blind(heading, outcomes)
 
 
 def table(options: argparse.Namespace) -> None:
@@ -88,7 +101,7 @@ def record(_: argparse.Namespace) -> None:
 
 
 def predict(options: argparse.Namespace) -> None:
-    """record the predictions for a fresh batch, before it is measured"""
+    """record the predictions for a new blind set, before it is measured"""
     cases = folder_cases(BLIND / options.batch)
     if any(case.seconds for case in cases):
         sys.exit(f"{options.batch} has been measured, so its first predictions stand.")
@@ -108,7 +121,7 @@ def fit(options: argparse.Namespace) -> None:
     fit_cards(options.rounds)
 
 
-COMMANDS = [figures, table, published, fit, check, record, predict]
+COMMANDS = [figures, blind, table, published, fit, check, record, predict]
 
 
 def set_name(name: str) -> str:
@@ -132,7 +145,7 @@ def main() -> None:
     parsers[table].add_argument(
         "--counters", action="store_true", help="add predicted / measured counters that are off"
     )
-    parsers[fit].add_argument("--rounds", type=int, choices=range(1, 10), default=2, metavar="N")
+    parsers[fit].add_argument("--rounds", type=int, choices=range(1, 100), default=6, metavar="N")
     parsers[fit].add_argument("--write", action="store_true", help="put the constants into the code and the manual")
     parsers[predict].add_argument("batch", choices=sorted(path.parent.name for path in BLIND.glob("*/cases.jsonl")))
     parsers[predict].add_argument("--cards", nargs="+", choices=CARDS.values(), default=list(CARDS.values()))

@@ -16,7 +16,7 @@ from roofcast._launch import native_launch
 
 from .batch import ROOT
 from .figures import TRAFFIC_FLOORS
-from .least_squares import PROBE, Vector, fitted, stepped
+from .least_squares import Vector, effects, fitted
 from .outcomes import grouped
 from .sets import Case, cases_of
 
@@ -27,6 +27,7 @@ COUNTER_WEIGHT = 0.5  # of each counter against its time; they keep the caches' 
 # Two families pull it opposite ways, and the least mean error leaves one of them 65% off.
 # Its value keeps both within 50%.
 HELD = ["live_frame_share"]
+MOST_CHANGE = 2  # One fit moves no constant by a larger factor.
 
 
 class Launch(NamedTuple):
@@ -75,18 +76,22 @@ class Problem:
 
 
 def print_sets(problem: Problem, values: Vector, errors: Vector, slopes: Vector) -> None:
-    """A set is left out by one more step from the common fit, in which it has no weight."""
+    """A set is left out by fitting again from the common fit, along its slopes, with no weight on that set."""
+
+    def along_slopes(tried: Vector) -> Vector:
+        return errors + slopes @ np.log(tried / values)
+
     print(f"\n{'mean error of times':<28}{'fitted':>8}{'left out':>10}")
     for name in dict.fromkeys(problem.sets):
         own = problem.sets == name
         alone = Problem([launch for launch in problem.launches if launch.set_name == name])
-        left_out = alone.errors(stepped(values, errors, slopes, problem.weights * ~own))
+        left_out = alone.errors(fitted(along_slopes, values, problem.weights * ~own, rounds=20))
         print(f"{name:<28}{problem.time_error(errors, own):8.1%}{alone.time_error(left_out):10.1%}")
 
 
 def print_constants(problem: Problem, before: Vector, values: Vector, slopes: Vector) -> None:
     print(f"\n{'constant':<28}{'was':>8}{'fitted':>8}   change of the times if it is a tenth larger: mean, largest")
-    changes = np.abs(slopes[problem.is_time]) * PROBE
+    changes = np.abs(slopes[problem.is_time]) * np.log(1.1)
     for name, was, value, column in zip(problem.names, before, values, changes.T, strict=True):
         print(f"{name:<28}{was:8.3g}{value:8.3g}{column.mean():9.2%}{column.max():8.1%}")
 
@@ -102,9 +107,12 @@ def fit(set_names: list[str], rounds: int, write: bool) -> None:
     problem = Problem([launch for name in set_names for launch in walked(name)])
     before = np.array([value for _, value in _core.shape_constants()])
     held = np.isin(problem.names, HELD)
-    values, errors, slopes = fitted(
-        lambda v: problem.errors(np.where(held, before, v)), before, problem.weights, rounds
-    )
+
+    def errors_of(tried: Vector) -> Vector:
+        return problem.errors(np.where(held, before, tried))
+
+    values = fitted(errors_of, before, problem.weights, rounds, (before / MOST_CHANGE, before * MOST_CHANGE))
+    errors, slopes = errors_of(values), effects(errors_of, values)
     if len(set_names) > 1:
         print_sets(problem, values, errors, slopes)
     print_constants(problem, before, values, slopes)

@@ -29,7 +29,8 @@ def fit_card(published_name: str, card: str, keys: tuple[str, ...], rounds: int)
 
     stated = {figure.key: figure.value for figure in rc.device(card).figures}
     before = np.array([stated[key] for key in keys], dtype=np.float64)
-    values, errors, _ = fitted(errors_of, before, np.ones(len(points)), rounds)
+    values = fitted(errors_of, before, np.ones(len(points)), rounds)
+    errors = errors_of(values)
     print(f"\n{card}: mean error {np.abs(errors_of(before)).mean():.1%}, and fitted {np.abs(errors).mean():.1%}")
     for key, was, value in zip(keys, before, values, strict=True):
         print(f"  {key:<26}{was:8g}{value:8g}")

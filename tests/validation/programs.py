@@ -10,7 +10,7 @@ import re
 import statistics
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import roofcast as rc
@@ -68,14 +68,22 @@ def record_predictions(batch: str) -> None:
 
 
 def first_kernel_outcomes(batch: str) -> list[Outcome]:
-    """Each measured kernel beside what was predicted before. One that the prediction lacks counts as refused."""
+    """From the predictions that were recorded before measuring."""
     folder = folder_of(batch) / "programs"
-    if not (folder / MEASURED).exists():
-        return []
-    first, outcomes = {row["id"]: row for row in read_rows(folder / "predicted.jsonl")}, []
+    return kernel_outcomes(folder, read_rows(folder / "predicted.jsonl")) if (folder / MEASURED).exists() else []
+
+
+def todays_kernel_outcomes(batch: str) -> list[Outcome]:
+    folder = folder_of(batch) / "programs"
+    return kernel_outcomes(folder, predicted_rows(folder)) if (folder / MEASURED).exists() else []
+
+
+def kernel_outcomes(folder: Path, predicted: Iterable[Row]) -> list[Outcome]:
+    """Each measured kernel beside its prediction. One that has none counts as refused."""
+    rows, outcomes = {row["id"]: row for row in predicted}, []
     for real in filter(lambda row: row["kernel"], read_rows(folder / MEASURED)):
         name = f"{real['program']}/{portable(real['kernel'])}"
-        row = first.get(name, {})
+        row = rows.get(name, {})
         case = Case(name, row.get("family", name), real["kernel"], "library", b"", {}, {})
         case.seconds[CARD] = real["seconds"] / real["calls"]
         outcomes.append(Outcome(case, CARD, row.get("seconds"), row.get("bottleneck", ""), {}, row.get("range")))

@@ -30,7 +30,7 @@ Stage fused_stage(const Attention& call, const Setting& setting) {
   const double product_cycles =
       2 * products_of(call) * scores * padded_head / (pipe.flops_per_cycle * costs.pipe_share);
   const double softmax_cycles = costs.softmax_share * scores / device.lanes.special;
-  const double sm_steps = sm_blocks * steps + (most_steps - steps);  // the SM that ends last has one of the longest
+  const double sm_steps = sm_blocks * steps + (most_steps - steps);  // The SM that ends last has one of the longest.
   const Limit arithmetic{pipe.name,
                          pipe.title,
                          (sm_steps * (product_cycles + softmax_cycles) + sm_blocks * costs.tile_cycles) / pipe.clock_hz,
@@ -45,7 +45,7 @@ Stage fused_stage(const Attention& call, const Setting& setting) {
   return {.name = "attention",
           .dram_bytes = setting.dram_bytes().sum(),
           .start_seconds = costs.start_cycles / setting.clock_hz(),
-          .seconds = overlapped({arithmetic.seconds, dram.seconds}, 0),
+          .seconds = std::max(arithmetic.seconds, dram.seconds),
           .limits = {arithmetic, dram},
           .tiles = TilePlan{
               tile_side, tile_side, 1, blocks, sm_blocks,
@@ -59,7 +59,7 @@ Stage gradient_sums(const Attention& call, const Setting& setting) {
   const double bytes = elements * bytes_of(call.dtype);
   const double sum_bytes = elements * bytes_of(DataType::f32);
   Pass pass{"sums for dQ", elements, 2 * bytes + sum_bytes, bytes + sum_bytes};
-  const double lost_share = 1 - kept_share(pass.read_bytes + pass.written_bytes, setting.device, setting.costs);
+  const double lost_share = 1 - l2_kept_share(pass.read_bytes + pass.written_bytes, setting.device.l2);
   pass.dram = {pass.read_bytes * lost_share, pass.written_bytes * lost_share};
   pass.kernels = 2;
   return stage_of(pass, setting.costs.attention_sums, setting);

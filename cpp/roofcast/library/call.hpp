@@ -1,4 +1,4 @@
-// Calls of NVIDIA's closed libraries, known by their shapes alone.
+// The calls of NVIDIA's closed libraries are known by their shapes alone.
 //
 // A LibraryCall is one of four kinds. It has operands (the arrays that it reads and writes) and named fields (how files
 // store it). timing.hpp gives its time on a card: each kind breaks into stages (stage.hpp), which are tiled products
@@ -65,7 +65,7 @@ struct Convolution {
   auto operator<=>(const Convolution&) const = default;
 };
 
-/// Fused scaled dot-product attention.
+/// Describes fused scaled dot-product attention.
 struct Attention {
   std::int64_t batch = 1;
   std::int64_t heads = 1;
@@ -80,7 +80,7 @@ struct Attention {
   auto operator<=>(const Attention&) const = default;
 };
 
-/// Level 1 of the BLAS, and cuDNN's batch normalisation. `asum` also stands for amax and amin.
+/// These are level 1 of the BLAS, and cuDNN's batch normalisation. `asum` also stands for amax and amin.
 enum class VectorOperation : std::uint8_t {
   copy,
   swap,
@@ -95,7 +95,7 @@ enum class VectorOperation : std::uint8_t {
   batch_norm_backward,
 };
 
-/// Work that streams through its arrays.
+/// Describes work that streams through its arrays.
 struct VectorCall {
   VectorOperation operation = VectorOperation::copy;
   std::int64_t elements = 1;
@@ -108,11 +108,11 @@ struct VectorCall {
 
 using LibraryCall = std::variant<Gemm, Convolution, Attention, VectorCall>;
 
-/// Of the alternatives of LibraryCall, in order.
+/// These name the alternatives of LibraryCall, in order.
 inline constexpr std::array<std::string_view, 4> kind_names{"gemm", "convolution", "attention", "vector"};
 std::string_view kind_of(const LibraryCall& call);
 
-/// For reports, as in "gemm bf16 8192x768x3072". Calls that differ only in layout share a name.
+/// Returns a name for reports, such as "gemm bf16 8192x768x3072". Calls that differ only in layout share a name.
 std::string name_of(const LibraryCall& call);
 
 std::string_view name_of(DataType type);
@@ -122,7 +122,8 @@ inline int bytes_of(DataType type) {
   return bytes[static_cast<std::size_t>(type)];
 }
 
-/// Names are those of the members. Values read as on a command line: "4096", "bf16", "true", "224x224".
+/// Names are those of the members. Values read as on a command line: "4096", "bf16", "true", "224x224". One
+/// number stands for all of a convolution's sides.
 using Fields = std::vector<std::pair<std::string, std::string>>;
 
 /// Leaves out what has its default.
@@ -130,7 +131,7 @@ Fields fields_of(const LibraryCall& call);
 std::vector<std::string> field_names(std::string_view kind);
 
 /// Throws for an unknown kind or field, a missing size or a value out of range.
-LibraryCall call_from(std::string_view kind, const Fields& fields);
+LibraryCall call_from(std::string_view kind, const Fields& written);
 
 /// Throws if no library would take the call.
 void check(const LibraryCall& call);
@@ -142,8 +143,8 @@ struct Operand {
   bool written = false;
 };
 
-/// gemm: A, B, C. convolution: image, filter, output (or their gradients). attention: Q, K, V, O, and backward also dO,
-/// dQ, dK, dV. vector: x, then y and z where there are any.
+/// A gemm has A, B and C. A convolution has the image, the filter and the output, or their gradients. Attention has Q,
+/// K, V and O, and backward also dO, dQ, dK and dV. A vector call has x, then y and z where there are any.
 std::vector<Operand> operands_of(const LibraryCall& call);
 
 }  // namespace roofcast::library

@@ -7,7 +7,7 @@
 namespace roofcast::library {
 namespace {
 
-constexpr std::int64_t most_transposed_pixels = 64;  // an image this small fills no tile by itself
+constexpr std::int64_t most_transposed_pixels = 64;  // An image this small fills no tile by itself.
 constexpr int sm_outputs = 128 * 128;
 
 /// A filter of one pixel makes a plain product, which cuDNN hands to cuBLAS.
@@ -58,10 +58,10 @@ Product implicit_product(const Convolution& call, const Setting& setting) {
   };
   if (call.pass == ConvolutionPass::forward) {
     shape(outputs, filters, channels * taps);
-    if (call.channels_last) implicit.dram.read *= std::min(1.0, taps / volume(call.stride));  // strides skip pixels
+    if (call.channels_last) implicit.dram.read *= std::min(1.0, taps / volume(call.stride));  // Strides skip pixels.
   } else if (call.pass == ConvolutionPass::filter_gradient) {
     shape(filters, channels * taps, outputs);
-  } else {  // a stride leaves each pixel only some of the taps
+  } else {  // A stride leaves each pixel only some of the taps.
     const double loss = volume(call.stride) > 1 ? setting.costs.strided_loss : 0;
     shape(product(call.batch, volume(call.image)), channels, filters * taps / volume(call.stride) * (1 + loss));
   }
@@ -90,7 +90,7 @@ const TileCosts& tensor_costs(const Convolution& call, const Costs& costs) {
 Stage layout_change(const Convolution& call, double bytes, const Setting& setting) {
   double all_bytes = 0;
   for (const Operand& operand : setting.operands) all_bytes += operand.bytes;
-  const double lost_share = 1 - kept_share(2 * all_bytes, setting.device, setting.costs);
+  const double lost_share = 1 - l2_kept_share(2 * all_bytes, setting.device.l2);
   const Pass pass{
       "layout change", bytes / bytes_of(call.dtype), bytes, bytes, {bytes * lost_share, bytes * lost_share}};
   return stage_of(pass, setting.costs.layout, setting);
@@ -125,7 +125,7 @@ Stages convolution_stages(const Convolution& call, const Setting& setting) {
   const Family family{tensor_cores ? tensor_costs(call, costs) : costs.convolution_fp32, pipe, small_and_large_tiles(),
                       tensor_cores ? 128 : 32, sm_outputs};
   Product implicit = implicit_product(call, setting);
-  if (has_stem_kernel(call)) implicit.a_load_cost = 2;  // each load is half a vector
+  if (has_stem_kernel(call)) implicit.a_load_cost = 2;  // Each load is half a vector.
   Stages stages{fastest_tiling(implicit, {family}, setting)};
   // A first layer of 32-bit numbers has kernels for either layout, and one of 16-bit numbers pads its image.
   if (is_first_layer(call) && bytes_of(call.dtype) >= bytes_of(DataType::f32)) return stages;

@@ -1,50 +1,128 @@
 #include "roofcast/library/costs.hpp"
 
-namespace roofcast::library {
+#include <initializer_list>
 
-// Fitted on the H100's development calls in models/library by `python -m validation.libraries fit`, which rewrites the
-// numbers below. The columns are the members of each structure.
+#include "roofcast/base/format.hpp"
+#include "roofcast/device/data_file.hpp"
+
+namespace roofcast::library {
+namespace {
+
+template <class Owner, class Value>
+using Members = std::initializer_list<std::pair<const char*, Value Owner::*>>;
+
+const Members<TileCosts, double> tile_members{
+    {"pipe_share", &TileCosts::pipe_share},     {"feed_bytes_per_cycle", &TileCosts::feed_bytes_per_cycle},
+    {"step_cycles", &TileCosts::step_cycles},   {"sharing_sms", &TileCosts::sharing_sms},
+    {"dram_share", &TileCosts::dram_share},     {"start_cycles", &TileCosts::start_cycles},
+    {"tile_cycles", &TileCosts::tile_cycles},   {"store_exposure", &TileCosts::store_exposure},
+    {"split_cycles", &TileCosts::split_cycles}, {"overlap_exponent", &TileCosts::overlap_exponent},
+};
+
+const Members<PassCosts, double> pass_members{
+    {"start_cycles", &PassCosts::start_cycles},
+    {"element_cycles", &PassCosts::element_cycles},
+    {"dram_share", &PassCosts::dram_share},
+};
+
+const Members<AttentionCosts, double> attention_members{
+    {"pipe_share", &AttentionCosts::pipe_share},     {"softmax_share", &AttentionCosts::softmax_share},
+    {"start_cycles", &AttentionCosts::start_cycles}, {"tile_cycles", &AttentionCosts::tile_cycles},
+    {"dram_share", &AttentionCosts::dram_share},
+};
+
+const Members<Costs, double> general_members{
+    {"straddling_loss", &Costs::straddling_loss},
+    {"transposing_loss", &Costs::transposing_loss},
+    {"part_cycles", &Costs::part_cycles},
+    {"strided_loss", &Costs::strided_loss},
+};
+
+const Members<Costs, TileCosts> product_families{
+    {"warp_group", &Costs::warp_group},
+    {"warp_group_tf32", &Costs::warp_group_tf32},
+    {"mma", &Costs::mma},
+    {"unaligned", &Costs::unaligned},
+    {"unaligned_halves", &Costs::unaligned_halves},
+    {"fp32", &Costs::fp32},
+    {"fp64", &Costs::fp64},
+    {"gemv", &Costs::gemv},
+    {"skinny", &Costs::skinny},
+    {"convolution", &Costs::convolution},
+    {"convolution_tf32", &Costs::convolution_tf32},
+    {"filter_gradient", &Costs::filter_gradient},
+    {"filter_gradient_tf32", &Costs::filter_gradient_tf32},
+    {"convolution_fp32", &Costs::convolution_fp32},
+    {"first_layer", &Costs::first_layer},
+    {"first_layer_gradient", &Costs::first_layer_gradient},
+};
+
+const Members<Costs, PassCosts> pass_families{
+    {"elementwise", &Costs::elementwise},
+    {"reduction", &Costs::reduction},
+    {"scaled_norm", &Costs::scaled_norm},
+    {"batch_norm_inference", &Costs::batch_norm_inference},
+    {"batch_norm_on_chip", &Costs::batch_norm_on_chip},
+    {"batch_norm_reread", &Costs::batch_norm_reread},
+    {"batch_norm_channels_last", &Costs::batch_norm_channels_last},
+    {"layout", &Costs::layout},
+    {"depthwise", &Costs::depthwise},
+    {"depthwise_gradient", &Costs::depthwise_gradient},
+    {"decoding", &Costs::decoding},
+    {"attention_sums", &Costs::attention_sums},
+};
+
+const Members<Costs, AttentionCosts> attention_families{
+    {"forward", &Costs::attention},
+    {"backward", &Costs::attention_backward},
+};
+
+/// Takes the costs of one section out of `unread`.
+template <class Owner>
+void read_section(const std::string& section, Members<Owner, double> members, Owner& owner, CostTable& unread) {
+  for (const auto& [name, member] : members) {
+    if (const auto entry = unread.extract(section + "." + name)) owner.*member = entry.mapped();
+  }
+}
+
+template <class Family>
+void read_group(const std::string& group, Members<Costs, Family> families, Members<Family, double> members,
+                Costs& costs, CostTable& unread) {
+  Family common;
+  read_section(group, members, common, unread);
+  for (const auto& [name, family] : families) read_section(group + "." + name, members, costs.*family = common, unread);
+}
+
+void add_entries(const std::string& prefix, const toml::table& section, CostTable& table) {
+  for (const auto& [name, node] : section) {
+    const std::string key = prefix + std::string(name.str());
+    if (node.is_table()) {
+      add_entries(key + ".", *node.as_table(), table);
+    } else {
+      table[key] = node.value<double>().value();
+    }
+  }
+}
+
+}  // namespace
+
+Costs costs_from(const CostTable& table) {
+  Costs costs;
+  CostTable unread = table;
+  read_section("general", general_members, costs, unread);
+  read_group("product", product_families, tile_members, costs, unread);
+  read_group("pass", pass_families, pass_members, costs, unread);
+  read_group("attention", attention_families, attention_members, costs, unread);
+  if (!unread.empty()) fail("the libraries have no cost '{}'", unread.begin()->first);
+  return costs;
+}
+
 const Costs& fitted_costs() {
-  // clang-format off
-  static constexpr Costs costs{
-      .warp_group =               {0.906, 78.9, 148.0, 2.18, 0.976, 2630.0, 31.6, 1.0, 2490.0, 0.13},
-      .warp_group_tf32 =          {1.0, 135.0, 106.0, 2.5, 0.961, 9280.0, 398.0, 0.244, 3000.0, 0.175},
-      .mma =                      {1.0, 53.7, 375.0, 1.35, 1.0, 1540.0, 1860.0, 0.271, 880.0, 0.368},
-      .unaligned =                {1.0, 15.6, 507.0, 1.06, 0.984, 2950.0, 637.0, 0.746, 2150.0, 0.285},
-      .unaligned_halves =         {0.9, 7.37, 1080.0, 1.0, 0.75, 1710.0, 1320.0, 1.0, 68.4, 0.1},
-      .fp32 =                     {0.808, 21.2, 255.0, 1.03, 1.0, 1210.0, 1780.0, 1.0, 4100.0, 0.533},
-      .fp64 =                     {1.0, 61.1, 120.0, 16.0, 1.0, 2740.0, 158.0, 1.0, 4710.0, 0.228},
-      .gemv =                     {0.0902, 30.9, 731.0, 0.764, 1.0, 1610.0, 410.0, 0.496, 1110.0, 0.0875},
-      .skinny =                   {0.126, 19.5, 681.0, 1.58, 0.806, 2610.0, 310.0, 0.502, 1000.0, 0.33},
-      .convolution =              {0.891, 42.5, 192.0, 1.42, 0.758, 9450.0, 278.0, 1.0, 52200.0, 0.0293},
-      .convolution_tf32 =         {0.785, 41.7, 215.0, 2.97, 0.72, 10100.0, 235.0, 1.0, 16600.0, 0.0393},
-      .filter_gradient =          {0.89, 68.7, 200.0, 2.25, 1.0, 5840.0, 496.0, 0.429, 12600.0, 0.349},
-      .filter_gradient_tf32 =     {1.0, 16.8, 1110.0, 1.81, 1.0, 3290.0, 1150.0, 1.0, 20000.0, 0.12},
-      .convolution_fp32 =         {0.498, 34.5, 1410.0, 1.35, 1.0, 17100.0, 1040.0, 0.591, 7410.0, 0.0925},
-      .first_layer =              {0.9, 7.05, 661.0, 2.77, 1.0, 958.0, 1090.0, 1.0, 20000.0, 1.5},
-      .first_layer_gradient =     {0.9, 98.2, 68.9, 1.2, 0.267, 19600.0, 2690.0, 1.0, 50000.0, 0.455},
-      .elementwise =              {768.0, 0.633, 0.913},
-      .reduction =                {3140.0, 0.694, 0.957},
-      .scaled_norm =              {19600.0, 0.427, 0.797},
-      .batch_norm_inference =     {3900.0, 0.718, 0.8},
-      .batch_norm_on_chip =       {4240.0, 0.678, 0.559},
-      .batch_norm_reread =        {2970.0, 0.715, 0.796},
-      .batch_norm_channels_last = {13900.0, 0.278, 0.859},
-      .layout =                   {996.0, 0.497, 0.972},
-      .depthwise =                {3290.0, 0.0401, 0.878},
-      .depthwise_gradient =       {11000.0, 0.0749, 0.864},
-      .decoding =                 {9120.0, 0.03, 0.981},
-      .attention_sums =           {1160.0, 0.1, 1.0},
-      .attention =                {0.875, 0.813, 6540.0, 2500.0, 0.867},
-      .attention_backward =       {0.64, 0.944, 2900.0, 12300.0, 0.64},
-      .l2_full_share =            0.501,
-      .l2_lost_share =            0.888,
-      .straddling_loss =          0.383,
-      .transposing_loss =         0.3,
-      .part_cycles =              73.3,
-      .strided_loss =             0.486,
-  };
-  // clang-format on
+  static const Costs costs = [] {
+    CostTable table;
+    add_entries("", parse_data_file(fitted_costs_text()), table);
+    return costs_from(table);
+  }();
   return costs;
 }
 

@@ -1,36 +1,44 @@
-// What the libraries' kernels cost beyond a card's own figures. All members are doubles, so that a fit can treat them
-// as one array.
+// These costs are what the libraries' kernels take beyond a card's own figures. models/library-costs.toml has the
+// fitted values, and a cost that it leaves out has the default below, which adds nothing to those figures.
 #pragma once
+
+#include <limits>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "roofcast/shape/shape.hpp"
 
 namespace roofcast::library {
 
-/// Of a family of kernels in which a block works through one tile of C, a step of K at a time.
+/// Holds the costs of a family of kernels in which a block works through one tile of C, a step of K at a time.
 struct TileCosts {
-  double pipe_share;            ///< of the arithmetic pipe's peak, in the main loop
-  double feed_bytes_per_cycle;  ///< at which an SM moves operands through shared memory
-  double step_cycles;           ///< the least that one step takes a block
-  double sharing_sms;           ///< that one read from L2 serves, by multicast or through L1
-  double dram_share;            ///< of the card's streaming rate
-  double start_cycles;          ///< once a launch
-  double tile_cycles;           ///< between the main loops of two tiles
-  double store_exposure;        ///< the share of a tile's stores that no arithmetic hides
-  double split_cycles;          ///< before the pieces of a split K are added up
-  double overlap_loss;          ///< what two equal limits take together, beyond either
+  double pipe_share = 1;  ///< of the arithmetic pipe's peak, in the main loop
+  /// An SM moves operands through shared memory at this rate, or at that of its port from L2.
+  double feed_bytes_per_cycle = std::numeric_limits<double>::infinity();
+  double step_cycles = 0;     ///< the least that one step takes a block
+  double sharing_sms = 1;     ///< that one read from L2 serves, by multicast or through L1
+  double dram_share = 1;      ///< of the card's streaming rate
+  double start_cycles = 0;    ///< once a launch
+  double tile_cycles = 0;     ///< between the main loops of two tiles
+  double store_exposure = 1;  ///< the share of a tile's stores that no arithmetic hides
+  double split_cycles = 0;    ///< before the pieces of a split K are added up
+  double overlap_exponent = ShapeConstants{}.sm_overlap_exponent;  ///< of the norm in which the limits combine
 };
 
-/// Of a family of kernels that stream through memory.
+/// Holds the costs of a family of kernels that stream through memory.
 struct PassCosts {
-  double start_cycles;
-  double element_cycles;  ///< of one SM
-  double dram_share;
+  double start_cycles = 0;
+  double element_cycles = 0;  ///< of one SM
+  double dram_share = 1;
 };
 
 struct AttentionCosts {
-  double pipe_share;
-  double softmax_share;  ///< of the time that the exponentials take, the part that stalls the tensor cores
-  double start_cycles;
-  double tile_cycles;
-  double dram_share;
+  double pipe_share = 1;
+  double softmax_share = 1;  ///< of the time that the exponentials take, the part that stalls the tensor cores
+  double start_cycles = 0;
+  double tile_cycles = 0;
+  double dram_share = 1;
 };
 
 struct Costs {
@@ -67,14 +75,21 @@ struct Costs {
   AttentionCosts attention;
   AttentionCosts attention_backward;
 
-  double l2_full_share;     ///< of L2, up to which a repeated call's operands all stay there
-  double l2_lost_share;     ///< and from which none do
-  double straddling_loss;   ///< more time to load rows that do not start on a 128-byte line
-  double transposing_loss;  ///< more time for each TF32 operand that wgmma cannot read along K
-  double part_cycles;       ///< for each piece of a split K, as one thread adds them up
-  double strided_loss;      ///< more time for the data gradient of a strided convolution
+  double straddling_loss = 0;   ///< more time to load rows that do not start on a 128-byte line
+  double transposing_loss = 0;  ///< more time for each TF32 operand that wgmma cannot read along K
+  double part_cycles = 0;       ///< for each piece of a split K, as one thread adds them up
+  double strided_loss = 0;      ///< more time for the data gradient of a strided convolution
 };
 
+/// A key such as "product.mma.step_cycles" sets one family's cost, and "product.step_cycles" that of all the others.
+using CostTable = std::map<std::string, double>;
+
+/// Throws for a key that names no cost.
+Costs costs_from(const CostTable& table);
+
 const Costs& fitted_costs();
+
+/// Returns the text of models/library-costs.toml, which the build compiles in.
+std::string_view fitted_costs_text();
 
 }  // namespace roofcast::library

@@ -1,4 +1,4 @@
-// Calls as named fields. Each kind lists its members once, for reading and writing alike.
+// Calls are read and written as named fields. Each kind lists its members once, for reading and writing alike.
 #include <algorithm>
 #include <charconv>
 #include <span>
@@ -122,6 +122,25 @@ void read_into(Choice& value, std::string_view text) {
   value = static_cast<Choice>(found - names.begin());
 }
 
+/// One number stands for every side of a convolution. The image says how many there are, or else the other fields do.
+Fields with_all_sides(Fields fields) {
+  const auto sides_in = [](const std::string& text) { return 1 + std::count(text.begin(), text.end(), 'x'); };
+  const auto has_sides = [](std::string_view name) {
+    return name == "image" || name == "filter" || name == "stride" || name == "padding" || name == "dilation";
+  };
+  std::ptrdiff_t image_sides = 1;
+  std::ptrdiff_t most_sides = 1;
+  for (const auto& [name, text] : fields) {
+    if (name == "image") image_sides = sides_in(text);
+    if (has_sides(name)) most_sides = std::max(most_sides, sides_in(text));
+  }
+  const auto sides = std::min<std::size_t>(image_sides > 1 ? image_sides : most_sides, Sides{}.size());
+  for (auto& [name, text] : fields) {
+    if (has_sides(name) && sides_in(text) == 1) text = joined(Names(sides, text), "x");
+  }
+  return fields;
+}
+
 LibraryCall default_call(std::string_view kind) {
   for (const LibraryCall& call : std::initializer_list<LibraryCall>{Gemm{}, Convolution{}, Attention{}, VectorCall{}}) {
     if (kind_of(call) == kind) return call;
@@ -133,7 +152,7 @@ void each_field_of(LibraryCall& call, const auto& visit) {
   std::visit([&](auto& kind) { each_field(kind, visit); }, call);
 }
 
-/// Without the leading sides of 1 that images of fewer dimensions have.
+/// Leaves out the leading sides of 1 that images of fewer dimensions have.
 std::string flat_text(const Sides& sides) {
   return sides[0] > 1 ? text_of(sides) : formatted("{}x{}", sides[1], sides[2]);
 }
@@ -188,7 +207,8 @@ std::vector<std::string> field_names(std::string_view kind) {
   return names;
 }
 
-LibraryCall call_from(std::string_view kind, const Fields& fields) {
+LibraryCall call_from(std::string_view kind, const Fields& written) {
+  const Fields fields = with_all_sides(written);
   const Names known = field_names(kind);
   for (const auto& [name, text] : fields) {
     if (std::count(known.begin(), known.end(), name) == 0)

@@ -1,4 +1,5 @@
-// Which of cuBLAS's kernels a product can run on. The tiles are those in the names of the kernels that it launches.
+// This file finds which of cuBLAS's kernels a product can run on. The tiles are those in the names of the kernels that
+// it launches.
 #include <numeric>
 
 #include "roofcast/library/sizes.hpp"
@@ -8,7 +9,7 @@ namespace roofcast::library {
 namespace {
 
 constexpr std::int64_t line_bytes = 128;
-constexpr int full_sm_outputs = 256 * 128;  // 32-bit sums in half of an SM's registers
+constexpr int full_sm_outputs = 256 * 128;  // So many 32-bit sums fill half of an SM's registers.
 
 /// wgmma takes 64 rows at a time, and any multiple of 8 columns.
 std::span<const Tile> warp_group_tiles() {
@@ -30,7 +31,7 @@ constexpr std::array<Tile, 6> skinny_tiles{{{2, 8}, {4, 8}, {8, 8}, {2, 64}, {4,
 constexpr std::int64_t most_skinny_side = 16;
 constexpr std::array<Tile, 5> fp64_tiles{{{32, 32}, {64, 32}, {64, 64}, {128, 64}, {128, 128}}};
 
-/// The bytes between the rows of each matrix, as it is stored.
+/// Holds the bytes between the rows of each matrix, as it is stored.
 struct Pitches {
   std::int64_t a;
   std::int64_t b;
@@ -77,7 +78,7 @@ Stage tensor_product(const Gemm& call, const Product& product, const Arithmetic&
     Stage stage = fastest_tiling(
         product, {{narrow_loads, per_warp, small_and_large_tiles(), 128, full_sm_outputs / 2, splits_k}}, setting);
     if (!whole_words && !setting.has_warp_groups()) {
-      stage.doubt = "Products with rows of an odd length were predicted 50% too slow on one card before Hopper.";
+      stage.doubt = "Products with rows of an odd length were predicted up to 27% too slow on one card before Hopper.";
     }
     return stage;
   }

@@ -4,13 +4,13 @@
 
 namespace roofcast::library {
 
-/// A change to a call that its caller can make, and the call's time after it.
+/// Describes a change to a call that its caller can make, and the call's time after it.
 struct Hint {
   std::string change;
   double seconds = 0;
 };
 
-/// Those that save more than the model errs by, best first.
+/// Returns those that save more than the model errs by, best first.
 std::vector<Hint> hints_for(const LibraryCall& call, const Device& device, const Conditions& conditions = {});
 
 }  // namespace roofcast::library

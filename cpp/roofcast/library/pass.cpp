@@ -25,19 +25,19 @@ Stage stage_of(const Pass& pass, const PassCosts& costs, const Setting& setting)
                      {"cost", costs.element_cycles, "cycles"},
                      {"sms", sms, "SMs"},
                      {"clock", clock_hz, "Hz"}}};
-  const double l2_seconds = setting.l2_seconds(pass.read_bytes, pass.written_bytes);
+  const double in_l2 = l2_seconds(pass.read_bytes, pass.written_bytes, setting.device.l2, clock_hz);
   const double l2_bytes = pass.read_bytes + pass.written_bytes;
   const Limit l2{"l2",
                  "L2 bandwidth",
-                 l2_seconds,
+                 in_l2,
                  "traffic / bandwidth",
-                 {{"traffic", l2_bytes, "B"}, {"bandwidth", l2_bytes / l2_seconds, "B/s"}}};
+                 {{"traffic", l2_bytes, "B"}, {"bandwidth", l2_bytes / in_l2, "B/s"}}};
   const Limit dram = setting.dram_limit(pass.dram, costs.dram_share);
   return {.name = pass.name,
           .kernels = pass.kernels,
           .dram_bytes = pass.dram.sum(),
           .start_seconds = costs.start_cycles / clock_hz,
-          .seconds = overlapped({issue.seconds, l2.seconds, dram.seconds}, 0),
+          .seconds = std::max({issue.seconds, l2.seconds, dram.seconds}),
           .limits = {issue, l2, dram}};
 }
 

@@ -4,7 +4,7 @@
 
 namespace roofcast::library {
 
-/// A kernel that streams through memory.
+/// Describes a kernel that streams through memory.
 struct Pass {
   const char* name;
   double elements = 0;
@@ -16,7 +16,7 @@ struct Pass {
   int kernels = 1;
 };
 
-/// One that reads and writes each of the call's operands once.
+/// Returns one that reads and writes each of the call's operands once.
 Pass pass_over_operands(const char* name, double elements, const Setting& setting);
 
 Stage stage_of(const Pass& pass, const PassCosts& costs, const Setting& setting);

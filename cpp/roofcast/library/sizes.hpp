@@ -1,4 +1,4 @@
-// Arithmetic on sizes, in doubles because their products overflow any integer.
+// Sizes are multiplied as doubles, because their products overflow any integer.
 #pragma once
 
 #include <algorithm>
@@ -8,8 +8,8 @@
 
 namespace roofcast::library {
 
-inline constexpr std::int64_t most_side = (std::int64_t{1} << 31) - 1;  // the libraries take sizes as int
-inline constexpr std::int64_t vector_bytes = 16;  // the widest load, which their fast kernels need
+inline constexpr std::int64_t most_side = (std::int64_t{1} << 31) - 1;  // The libraries take sizes as int.
+inline constexpr std::int64_t vector_bytes = 16;                        // Their fast kernels need this widest load.
 
 template <class... Factors>
 double product(Factors... factors) {
@@ -18,7 +18,7 @@ double product(Factors... factors) {
 
 inline double volume(const Sides& sides) { return product(sides[0], sides[1], sides[2]); }
 
-/// How many pieces of `piece` cover `whole`.
+/// Returns how many pieces of `piece` cover `whole`.
 inline double pieces(double whole, double piece) { return std::ceil(whole / piece); }
 
 /// Products of i8 are stored as 32-bit integers, and those of f8 in 16 bits.

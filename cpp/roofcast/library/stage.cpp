@@ -1,6 +1,6 @@
 #include "roofcast/library/stage.hpp"
 
-#include <algorithm>
+#include <cmath>
 
 #include "roofcast/base/format.hpp"
 #include "roofcast/base/units.hpp"
@@ -12,7 +12,7 @@ double tensor_flops_per_cycle(const TensorRates& rates, DataType type, bool f16_
   switch (type) {
     case DataType::f16:
       return f16_sums ? rates.f16 : rates.f16_f32;
-    case DataType::bf16:  // came with TF32
+    case DataType::bf16:  // It came with TF32.
       return rates.tf32 > 0 ? rates.f16_f32 : 0;
     case DataType::tf32:
       return rates.tf32;
@@ -47,7 +47,7 @@ Arithmetic Setting::arithmetic(DataType type, bool tensor_cores, bool f16_sums) 
 DramBytes Setting::dram_bytes() const {
   DramBytes bytes;
   for (std::size_t index = 0; index < operands.size(); ++index) {
-    const double missing = operands[index].bytes * (1 - cached_shares[index]);
+    const double missing = std::round(operands[index].bytes * (1 - cached_shares[index]));
     if (operands[index].read) bytes.read += missing;
     if (operands[index].written) bytes.written += missing;
   }
@@ -56,30 +56,13 @@ DramBytes Setting::dram_bytes() const {
 
 Limit Setting::dram_limit(const DramBytes& bytes, double share) const {
   const Dram& dram = device.dram;
-  const double mixed = bytes.sum() > 0 ? 2 * std::min(bytes.read, bytes.written) / bytes.sum() : 0;
-  const double one_way = bytes.read >= bytes.written ? dram.read_efficiency : dram.write_efficiency;
-  const double efficiency = share * std::lerp(one_way, dram.copy_efficiency, mixed);
+  const double seconds = dram_seconds(bytes.read, bytes.written, dram) / share;
+  const double efficiency = seconds > 0 ? bytes.sum() / (dram.bytes_per_second * seconds) : 1;
   return {"dram",
           "DRAM bandwidth",
-          bytes.sum() / (dram.bytes_per_second * efficiency),
+          seconds,
           "traffic / (bandwidth * efficiency)",
           {{"traffic", bytes.sum(), "B"}, {"bandwidth", dram.bytes_per_second, "B/s"}, {"efficiency", efficiency, ""}}};
-}
-
-double Setting::l2_seconds(double read_bytes, double written_bytes) const {
-  return (read_bytes / device.l2.read_bytes_per_cycle + written_bytes / device.l2.write_bytes_per_cycle) / clock_hz();
-}
-
-double kept_share(double bytes, const Device& device, const Costs& costs) {
-  return std::clamp((costs.l2_lost_share - bytes / device.l2.bytes) / (costs.l2_lost_share - costs.l2_full_share), 0.0,
-                    1.0);
-}
-
-double overlapped(std::initializer_list<double> seconds, double loss) {
-  const double longest = std::max(seconds);
-  double squares = 0;
-  for (const double each : seconds) squares += each * each;
-  return longest + loss * (squares / longest - longest);
 }
 
 }  // namespace roofcast::library

@@ -1,13 +1,13 @@
 // A call runs as stages, one after another. Each is one kernel, or two where a second adds up partial results.
 #pragma once
 
-#include <initializer_list>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "roofcast/library/costs.hpp"
 #include "roofcast/library/timing.hpp"
+#include "roofcast/model/card_time.hpp"
 
 namespace roofcast::library {
 
@@ -26,7 +26,7 @@ struct Stage {
 
 using Stages = std::vector<Stage>;
 
-/// What goes to and from DRAM.
+/// Holds what goes to and from DRAM.
 struct DramBytes {
   double read = 0;
   double written = 0;
@@ -34,7 +34,7 @@ struct DramBytes {
   [[nodiscard]] double sum() const { return read + written; }
 };
 
-/// The pipe that multiplies one type.
+/// Describes the pipe that multiplies one type.
 struct Arithmetic {
   const char* name;  ///< of its limit
   const char* title;
@@ -43,7 +43,7 @@ struct Arithmetic {
   bool tensor_cores = false;
 };
 
-/// A card, and the circumstances of one call.
+/// Holds a card, and the circumstances of one call.
 struct Setting {
   const Device& device;
   const Costs& costs;
@@ -53,21 +53,14 @@ struct Setting {
 
   [[nodiscard]] double clock_hz() const;
 
-  /// With `tensor_cores`, those if the card has them for the type. Throws for a type that it cannot multiply.
+  /// With `tensor_cores`, returns those if the card has them for the type. Throws for a type that it cannot multiply.
   [[nodiscard]] Arithmetic arithmetic(DataType type, bool tensor_cores, bool f16_sums = false) const;
   [[nodiscard]] bool has_warp_groups() const { return device.tensor.mma_share < 1; }
 
-  /// If each operand crosses once, but for what L2 holds.
+  /// Takes each operand to cross once, but for what L2 holds.
   [[nodiscard]] DramBytes dram_bytes() const;
   [[nodiscard]] Limit dram_limit(const DramBytes& bytes, double share) const;
-  [[nodiscard]] double l2_seconds(double read_bytes, double written_bytes) const;
 };
-
-/// The share of `bytes` that is still in L2 when they are gone through again.
-double kept_share(double bytes, const Device& device, const Costs& costs);
-
-/// The longest, and more the nearer that others come to it.
-double overlapped(std::initializer_list<double> seconds, double loss);
 
 Stages stages_of(const Gemm& call, const Setting& setting);
 Stages stages_of(const Convolution& call, const Setting& setting);

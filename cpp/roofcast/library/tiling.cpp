@@ -13,10 +13,10 @@ constexpr std::array<Tile, 8> common_tiles{
     {{32, 32}, {64, 32}, {128, 32}, {64, 64}, {128, 64}, {256, 64}, {128, 128}, {256, 128}}};
 constexpr std::size_t small_tile_count = 3;
 constexpr double most_resident_blocks = 8;
-constexpr double least_piece_steps = 4;  // of a split K: fewer would not fill a block's pipeline
+constexpr double least_piece_steps = 4;  // Fewer steps in a piece of K would not fill the pipeline.
 constexpr int least_sum_bytes = 4;
 
-/// One way to run the product, and what it takes.
+/// Describes one way to run the product, and what it takes.
 struct Tiling {
   const Family* family = nullptr;
   Tile tile{};
@@ -52,8 +52,7 @@ double pipe_efficiency(const Family& family, const Device& device) {
   return std::min(1.0, family.costs.pipe_share * issued_flops / pipe.flops_per_cycle);
 }
 
-Tiling tiling_of(const Product& product, const Family& family, Tile tile, double splits, double dram_seconds,
-                 const Setting& setting) {
+Tiling tiling_of(const Product& product, const Family& family, Tile tile, double splits, const Setting& setting) {
   const Device& device = setting.device;
   const TileCosts& costs = family.costs;
   const double clock_hz = setting.clock_hz();
@@ -89,28 +88,29 @@ Tiling tiling_of(const Product& product, const Family& family, Tile tile, double
   const double b_reads = std::max(1.0, down / costs.sharing_sms) * product.n * product.b_load_cost;
   const double read_bytes = product.batch * (a_reads + b_reads) * product.k * product.operand_bytes;
   tiling.l2_bytes = read_bytes + stored_bytes;
-  tiling.l2_seconds = setting.l2_seconds(read_bytes, stored_bytes);
+  tiling.l2_seconds = l2_seconds(read_bytes, stored_bytes, device.l2, clock_hz);
 
   tiling.start_seconds = costs.start_cycles / clock_hz;
-  tiling.seconds =
-      overlapped({tiling.pipe_seconds, tiling.feed_seconds, tiling.latency_seconds, tiling.l2_seconds, dram_seconds},
-                 costs.overlap_loss);
-  tiling.total_seconds = tiling.start_seconds + tiling.seconds;
   if (splits > 1) {
-    const double spilled_bytes = 2 * stored_bytes * (1 - kept_share(stored_bytes, device, setting.costs));
+    const double spilled_bytes = stored_bytes * (1 - l2_kept_share(stored_bytes, device.l2));
     tiling.adding_seconds = (costs.split_cycles + splits * setting.costs.part_cycles) / clock_hz +
-                            spilled_bytes / device.dram.bytes_per_second +
-                            setting.l2_seconds(stored_bytes, outputs * product.result_bytes);
-    tiling.total_seconds += device.dispatch.launch_seconds + tiling.adding_seconds;
+                            dram_seconds(spilled_bytes, spilled_bytes, device.dram) +
+                            l2_seconds(stored_bytes, outputs * product.result_bytes, device.l2, clock_hz);
   }
   return tiling;
 }
 
 /// Tries K whole, and split so that the blocks just fill half of the SMs, or all of them once, twice and so on.
-void try_tile(const Product& product, const Family& family, Tile tile, double dram_seconds, const Setting& setting,
+void try_tile(const Product& product, const Family& family, Tile tile, double in_dram, const Setting& setting,
               Tiling& best) {
   const auto consider = [&](double splits) {
-    const Tiling tiling = tiling_of(product, family, tile, splits, dram_seconds, setting);
+    Tiling tiling = tiling_of(product, family, tile, splits, setting);
+    const auto limits = {tiling.pipe_seconds, tiling.feed_seconds, tiling.latency_seconds, tiling.l2_seconds, in_dram};
+    const double other_seconds =
+        tiling.start_seconds + (splits > 1 ? setting.device.dispatch.launch_seconds + tiling.adding_seconds : 0);
+    if (other_seconds + std::max(limits) >= best.total_seconds) return;  // This spares most tiles the costly norm.
+    tiling.seconds = overlapped(limits, family.costs.overlap_exponent);
+    tiling.total_seconds = other_seconds + tiling.seconds;
     if (tiling.total_seconds < best.total_seconds) best = tiling;
   };
   consider(1);
@@ -171,10 +171,10 @@ std::span<const Tile> large_tiles() { return small_and_large_tiles().subspan(sma
 Stage fastest_tiling(const Product& product, std::initializer_list<Family> families, const Setting& setting) {
   Tiling best;
   for (const Family& family : families) {
-    const double dram_seconds = setting.dram_limit(product.dram, family.costs.dram_share).seconds;
+    const double in_dram = setting.dram_limit(product.dram, family.costs.dram_share).seconds;
     for (const Tile tile : family.tiles) {
-      try_tile(product, family, tile, dram_seconds, setting, best);
-      if (tile.rows != tile.columns) try_tile(product, family, {tile.columns, tile.rows}, dram_seconds, setting, best);
+      try_tile(product, family, tile, in_dram, setting, best);
+      if (tile.rows != tile.columns) try_tile(product, family, {tile.columns, tile.rows}, in_dram, setting, best);
     }
   }
   if (best.family == nullptr) fail("the {}'s figures give this call no finite time", setting.device.title);

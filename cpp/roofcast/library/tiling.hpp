@@ -1,6 +1,8 @@
-// A product as tiles. The library is taken to pick the tile, and the split of K, that this model finds fastest.
+// A product is cut into tiles. The library is taken to pick the tile, and the split of K, that this model finds
+// fastest.
 #pragma once
 
+#include <initializer_list>
 #include <span>
 
 #include "roofcast/library/stage.hpp"
@@ -12,7 +14,7 @@ struct Tile {
   int columns;
 };
 
-/// Kernels that differ only in their tile.
+/// Describes kernels that differ only in their tile.
 struct Family {
   const TileCosts& costs;
   Arithmetic arithmetic;
@@ -36,7 +38,7 @@ struct Product {
   DramBytes dram{};
 };
 
-/// Tiles of 64 to 256 a side, which most of the libraries' kernels have.
+/// Returns tiles of 64 to 256 a side, which most of the libraries' kernels have.
 std::span<const Tile> large_tiles();
 std::span<const Tile> small_and_large_tiles();
 

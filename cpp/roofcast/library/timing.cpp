@@ -10,20 +10,14 @@ namespace roofcast::library {
 namespace {
 
 /// A warm L2 holds all of the operands or, as they outgrow it, none. A cold one still takes in what is written.
-std::vector<double> cached_shares_of(const std::vector<Operand>& operands, CacheState cache, const Device& device,
-                                     const Costs& costs) {
+std::vector<double> cached_shares_of(const std::vector<Operand>& operands, CacheState cache, const Device& device) {
   double bytes = 0;
   for (const Operand& operand : operands) bytes += operand.bytes;
-  const double kept = kept_share(bytes, device, costs);
+  const double kept = l2_kept_share(bytes, device.l2);
   std::vector<double> shares;
   shares.reserve(operands.size());
   for (const Operand& operand : operands) shares.push_back(cache == CacheState::cold && operand.read ? 0 : kept);
   return shares;
-}
-
-double gap_seconds(const Dispatch& dispatch, Submission submission) {
-  if (submission == Submission::graph) return dispatch.launch_seconds;
-  return submission == Submission::stream ? dispatch.stream_launch_seconds : dispatch.event_launch_seconds;
 }
 
 void add_part(std::vector<Quantity>& parts, const std::string& name, double seconds) {
@@ -47,8 +41,7 @@ CallTime time_of(const LibraryCall& call, const Device& device, const Conditions
   check(call);
   check_conditions(conditions);
   Setting setting{device, costs, conditions.clock_mhz, operands_of(call), cached_shares};
-  if (cached_shares.empty())
-    setting.cached_shares = cached_shares_of(setting.operands, conditions.cache, device, costs);
+  if (cached_shares.empty()) setting.cached_shares = cached_shares_of(setting.operands, conditions.cache, device);
   if (setting.cached_shares.size() != setting.operands.size()) {
     fail("{} has {} operands, not {}", name_of(call), setting.operands.size(), cached_shares.size());
   }
@@ -64,12 +57,11 @@ CallTime time_of(const LibraryCall& call, const Device& device, const Conditions
     add_part(time.breakdown, stage.name, stage.seconds);
     add_part(time.breakdown, "adding the split's parts", stage.adding_seconds);
   }
-  const double gap = gap_seconds(device.dispatch, conditions.submission);
+  const double gap = launch_gap_seconds(device.dispatch, conditions.submission);
   const double launch_seconds = time.kernels * gap + start_seconds;
   add_part(time.breakdown, "launch", launch_seconds);
   for (const Quantity& part : time.breakdown) time.seconds += part.value;
-  // A profiler's durations fill a graph's replay almost without a gap.
-  time.kernel_seconds = time.seconds - time.kernels * (gap - device.dispatch.launch_seconds);
+  time.kernel_seconds = profiled_duration_seconds(time.seconds - time.kernels * gap, device.dispatch, time.kernels);
 
   Stage& main = stages.front();
   time.tiles = main.tiles;

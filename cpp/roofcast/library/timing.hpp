@@ -10,7 +10,7 @@
 
 namespace roofcast::library {
 
-/// How a product is cut up.
+/// Holds how a product is cut up.
 struct TilePlan {
   int rows = 0;
   int columns = 0;
@@ -45,7 +45,7 @@ CallTime time_of(const LibraryCall& call, const Device& device, const Conditions
 
 struct Costs;
 
-/// With other costs than the fitted ones, as a fit tries them.
+/// Uses other costs than the fitted ones, as a fit tries them.
 CallTime time_of(const LibraryCall& call, const Device& device, const Conditions& conditions,
                  const std::vector<double>& cached_shares, const Costs& costs);
 

@@ -1,4 +1,4 @@
-// Level 1 of the BLAS, and batch normalisation.
+// This file times level 1 of the BLAS, and batch normalisation.
 #include "roofcast/library/pass.hpp"
 #include "roofcast/library/sizes.hpp"
 
@@ -21,7 +21,7 @@ Stage batch_norm_training(const VectorCall& call, Pass pass, const Setting& sett
   }
   pass.elements *= 1 + reread_share;
   pass.read_bytes += reread_share * input_bytes;
-  pass.dram.read += reread_share * input_bytes * (1 - kept_share(input_bytes, device, setting.costs));
+  pass.dram.read += reread_share * input_bytes * (1 - l2_kept_share(input_bytes, device.l2));
   const Costs& costs = setting.costs;
   if (call.channels_last) return stage_of(pass, costs.batch_norm_channels_last, setting);
   return stage_of(pass, reread_share > 0 ? costs.batch_norm_reread : costs.batch_norm_on_chip, setting);

@@ -1,0 +1,111 @@
+#include "roofcast/library/timing.hpp"
+
+#include <gtest/gtest.h>
+
+#include "roofcast/base/error.hpp"
+#include "roofcast/device/catalog.hpp"
+#include "roofcast/library/costs.hpp"
+#include "roofcast/model/card_time.hpp"
+
+namespace roofcast::library {
+namespace {
+
+const Convolution layer{
+    .batch = 32, .channels = 64, .filters = 128, .image = {1, 56, 56}, .filter = {1, 3, 3}, .padding = {0, 1, 1}};
+
+/// With no fitted cost, a time follows from the card's figures alone.
+CallTime plain_time(const LibraryCall& call, const Device& device, const Conditions& conditions = {}) {
+  return time_of(call, device, conditions, {}, Costs{});
+}
+
+TEST(Costs, AFamilyTakesItsOwnThenItsGroupsThenTheDefault) {
+  const Costs costs = costs_from({{"product.step_cycles", 5}, {"product.mma.step_cycles", 7}, {"general.part_cycles", 9}});
+  EXPECT_EQ(costs.mma.step_cycles, 7);
+  EXPECT_EQ(costs.fp32.step_cycles, 5);
+  EXPECT_EQ(costs.fp32.pipe_share, 1);
+  EXPECT_EQ(costs.part_cycles, 9);
+  EXPECT_THROW(costs_from({{"product.mma.stepcycles", 7}}), Error);
+}
+
+TEST(CallTime, ALargeCopyTakesTheKernelModelsDramTime) {
+  const Device card = find_device("a100");
+  const double bytes = 1 << 30;
+  const CallTime time = plain_time(VectorCall{.operation = VectorOperation::copy, .elements = 1 << 28}, card);
+  EXPECT_NEAR(time.seconds, card.dispatch.launch_seconds + dram_seconds(bytes, bytes, card.dram), 1e-9);
+  EXPECT_NEAR(dram_seconds(bytes, bytes, card.dram), 2 * bytes / card.dram.bytes_per_second / card.dram.copy_efficiency,
+              1e-12);
+}
+
+TEST(CallTime, OperandsLeaveL2AtTheKernelModelsEdge) {
+  const Device card = find_device("h100-sxm");
+  const auto missed_share = [&](double capacities) {
+    const auto elements = static_cast<std::int64_t>(capacities * card.l2.bytes / 4);
+    return plain_time(VectorCall{.operation = VectorOperation::asum, .elements = elements}, card).dram_bytes /
+           (4.0 * static_cast<double>(elements));
+  };
+  EXPECT_LT(missed_share(0.5), 0.01);
+  EXPECT_NEAR(missed_share(0.75), 1 - l2_kept_share(0.75 * card.l2.bytes, card.l2), 1e-6);
+  EXPECT_GT(missed_share(1.2), 0.99);
+}
+
+TEST(CallTime, AProfilerShowsTheSameDurationHoweverTheCallIsSubmitted) {
+  const Device card = find_device("h100-sxm");
+  const CallTime graph = time_of(layer, card);
+  const CallTime stream = time_of(layer, card, {.submission = Submission::stream});
+  EXPECT_GT(stream.seconds, graph.seconds);
+  EXPECT_NEAR(stream.kernel_seconds, graph.kernel_seconds, 1e-12);
+  EXPECT_NEAR(graph.seconds - graph.kernel_seconds,
+              graph.kernels * (card.dispatch.launch_seconds - card.dispatch.profiled_seconds), 1e-12);
+}
+
+TEST(CallTime, ALargeProductNearsThePeakAndNeverPassesIt) {
+  const Device card = find_device("a100");
+  const double peak = card.tensor.f16_f32 * card.sm_count * card.clock.tensor_load_mhz * 1e6;
+  const CallTime time = time_of(Gemm{.m = 8192, .n = 8192, .k = 8192}, card);
+  EXPECT_EQ(time.limits.front().name, "tensor");
+  EXPECT_LT(time.flops_per_second(), peak);
+  EXPECT_GT(time.flops_per_second(), 0.8 * peak);
+}
+
+TEST(Convolution, ChannelsFirstAddALayoutChangeForEachOperand) {
+  const Device card = find_device("a100");
+  Convolution last = layer;
+  last.channels_last = true;
+  EXPECT_EQ(time_of(layer, card).kernels, time_of(last, card).kernels + 3);
+  EXPECT_GT(time_of(layer, card).seconds, time_of(last, card).seconds);
+}
+
+TEST(Convolution, AFilterOfOnePixelIsAProduct) {
+  const Device card = find_device("a100");
+  const Convolution pointwise{.batch = 32, .channels = 64, .filters = 256, .image = {1, 56, 56}, .channels_last = true};
+  const Gemm product{.m = 32L * 56 * 56, .n = 256, .k = 64, .dtype = DataType::f16, .b_transposed = true};
+  EXPECT_DOUBLE_EQ(time_of(pointwise, card).seconds, time_of(product, card).seconds);
+}
+
+TEST(Convolution, EveryPassHasTheSameFlopsAndGroupsDivideThem) {
+  const Device card = find_device("h100-sxm");
+  Convolution call = layer;
+  for (const auto pass : {ConvolutionPass::forward, ConvolutionPass::data_gradient, ConvolutionPass::filter_gradient}) {
+    for (const int groups : {1, 4, 64}) {
+      call.pass = pass;
+      call.groups = groups;
+      const CallTime time = time_of(call, card);
+      EXPECT_EQ(time.flops, 2.0 * 32 * 56 * 56 * 128 * 64 * 9 / groups);
+      EXPECT_EQ(time.tiles.has_value(), groups != 64) << "a depthwise convolution is no product";
+    }
+  }
+}
+
+TEST(Attention, AMaskNearlyHalvesALongSequenceAndTheBackwardPassCostsMore) {
+  const Device card = find_device("h100-sxm");
+  Attention call{.batch = 8, .heads = 16, .queries = 8192, .keys = 8192, .head_size = 128};
+  const double full_seconds = time_of(call, card).seconds;
+  call.causal = true;
+  EXPECT_NEAR(time_of(call, card).seconds / full_seconds, 0.55, 0.05);
+  call.causal = false;
+  call.backward = true;
+  EXPECT_GT(time_of(call, card).seconds, 2 * full_seconds);
+}
+
+}  // namespace
+}  // namespace roofcast::library
