@@ -16,7 +16,7 @@ RUN = PATH="$(BIN):$$PATH:$(NVIDIA_BIN)" CCACHE_BASEDIR="$(CURDIR)" CCACHE_SLOPP
 CMAKE = $(RUN) cmake -S . -G Ninja --log-level=WARNING -DCMAKE_UNITY_BUILD=ON $(if $(shell command -v ccache),-DCMAKE_CXX_COMPILER_LAUNCHER=ccache)
 BUILD = $(RUN) cmake --build
 
-.PHONY: demo test test-extras validate notebooks bench lint format sanitize fuzz wheel-check package configure system-packages clang clean
+.PHONY: demo test coverage api test-extras validate notebooks bench lint format sanitize fuzz wheel-check package configure system-packages clang clean
 .NOTPARALLEL:
 
 demo: package ## Predict a CUDA program and a kernel for the A100 and the RTX 4090
@@ -31,6 +31,18 @@ test-extras: package $(VENV)/has-test $(VENV)/has-extras $(TORCH_PYTHON) ## Slow
 	$(BUILD) $(RELEASE) --target decode_binary
 	$(RUN) TORCH_PYTHON="$(TORCH_PYTHON)" pytest -s tests/extras
 	$(RUN) scripts/check-install.sh git
+
+# The C++ tests run on an unoptimised build of their own. The Python tests use the ordinary one, so only their Python counts.
+coverage: package $(VENV)/has-test $(VENV)/has-coverage ## Write the lines that the tests reach to build/coverage/{cpp,python}/index.html
+	$(CMAKE) -B build/coverage -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS=--coverage
+	$(BUILD) build/coverage -j $(JOBS) --target unit_tests
+	@find build/coverage -name '*.gcda' -delete
+	$(RUN) GTEST_FILTER=-*.AgreesOnAMillion*:Generated.* ctest --test-dir build/coverage -j $(JOBS) --output-on-failure --label-regex unit
+	$(RUN) gcovr build/coverage --filter cpp/ --print-summary --html-nested build/coverage/cpp/
+	$(RUN) pytest tests/python --numprocesses $(JOBS) --dist loadgroup --cov python/roofcast --cov-report term --cov-report html:build/coverage/python
+
+api: package $(VENV)/has-test $(VENV)/has-docs ## Build the Python API reference from the docstrings, in build/api
+	$(RUN) pdoc --docformat google --no-show-source --output-directory build/api roofcast
 
 validate: package $(VENV)/has-test ## Compare predictions with the measurements kept in the project
 	$(RUN) python -m tests.validation
@@ -74,7 +86,7 @@ fuzz: clang configure ## Fuzz each parser for FUZZ_SECONDS, and compare FUZZ_KER
 	$(BUILD) $(RELEASE) -j $(JOBS) --target sass_test
 	$(RUN) ROOFCAST_GENERATED="0 $(FUZZ_KERNELS)" $(RELEASE)/tests/cpp/sass_test --gtest_filter=Generated.*
 
-wheel-check: system-packages $(VENV)/has-test ## Build a wheel from the sdist and run it in a fresh environment
+wheel-check: system-packages $(VENV)/has-test ## Build a wheel from the sdist, audit it, and run it in a fresh environment
 	$(RUN) scripts/check-install.sh wheel
 
 package: configure
@@ -100,7 +112,9 @@ $(VENV)/has-tools:
 	@touch $@
 
 # The package is used where it lies, in python/. CMake builds its extension, so pip is told not to.
+EXTRAS_coverage := coverage
 EXTRAS_cuda := cuda
+EXTRAS_docs := docs
 EXTRAS_extras := cuda,test-extras
 EXTRAS_test := cuda,dev,notebooks,plot,tuners
 $(VENV)/has-%: $(VENV)/has-tools pyproject.toml

@@ -21,6 +21,11 @@ else
   # With the same layout as build/release, ccache already holds the library.
   if command -v ccache >/dev/null; then export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR=$PWD; fi
   "${pip[@]}" wheel --no-deps --wheel-dir "$work" --config-settings build-dir=build/release .
+  if [[ $(uname) == Linux ]]; then
+    # A wheel earns a manylinux tag only if it needs no library beyond those that every Linux has.
+    audit=$(python -m auditwheel show "$work"/roofcast-*.whl | tr '\n' ' ')
+    grep -Eo 'consistent +with +the +following +platform +tag: +"manylinux[^"]*"' <<<"$audit" || { echo "$audit"; exit 1; }
+  fi
   package="$(echo "$work"/roofcast-*.whl)[cuda]"
 fi
 cd "$work"
