@@ -15,11 +15,8 @@ CHOICES = {
     "num_warps": [4, 8],
     "num_stages": [1, 3, 4],
 }
-LINES = (
-    (Path(__file__).parents[1] / "tests/validation/development/reference/measured/h100-triton.jsonl")
-    .read_text()
-    .splitlines()
-)
+REFERENCE = Path(__file__).parents[1] / "tests/validation/development/reference"
+LINES = (REFERENCE / "measured/h100-triton.jsonl").read_text().splitlines()
 MEASURED = [row for row in map(json.loads, LINES) if row["problem"] == list(SIZES.values())]
 
 
