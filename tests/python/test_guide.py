@@ -31,7 +31,12 @@ def with_printed_figures(shown, printed):
         assert found, f"{piece!r} is not in\n{printed}"
         figures += FIGURE.findall(found[0])
         rest = rest[found.end() :]
-    return FIGURE.sub(lambda _: figures.pop(0), shown)
+
+    def in_place_of(old):
+        """A figure in a table keeps its right edge."""
+        return "  " + figures.pop(0).rjust(len(old[0]) - 2) if old[1] else figures.pop(0)
+
+    return re.sub(f"( {{2,}})?{FIGURE.pattern}", in_place_of, shown)
 
 
 def as_printed(section, program, folder):
