@@ -38,7 +38,8 @@ coverage: package $(VENV)/has-test $(VENV)/has-coverage ## Write the lines that 
 	$(BUILD) build/coverage -j $(JOBS) --target unit_tests
 	@find build/coverage -name '*.gcda' -delete
 	$(RUN) GTEST_FILTER=-*.AgreesOnAMillion*:Generated.* ctest --test-dir build/coverage -j $(JOBS) --output-on-failure --label-regex unit
-	$(RUN) gcovr build/coverage --filter cpp/ --print-summary --html-nested build/coverage/cpp/
+	@mkdir -p build/coverage/cpp
+	$(RUN) gcovr build/coverage --filter cpp/ --print-summary --html-nested build/coverage/cpp/index.html
 	$(RUN) pytest tests/python --numprocesses $(JOBS) --dist loadgroup --cov python/roofcast --cov-report term --cov-report html:build/coverage/python
 
 api: package $(VENV)/has-test $(VENV)/has-docs ## Build the Python API reference from the docstrings, in build/api
