@@ -94,7 +94,7 @@ void register_job(py::module_& module) {
       .def("add_launch", &add_launch)
       .def("add_step", [](Job& job, const std::string& keys) { job.steps.push_back(parse_step(keys)); });
   py::class_<RunOptions>(module, "RunOptions")
-      .def(py::init<std::int64_t, std::optional<double>, std::vector<std::string>, bool, std::string>());
+      .def(py::init<std::int64_t, std::optional<double>, std::vector<std::string>, bool, std::string, double>());
   py::class_<StudiedJob>(module, "JobStudy")
       .def(
           "report", [](const StudiedJob& study, bool all) { return report_of(study, all); }, without_gil())
@@ -107,6 +107,7 @@ void register_job(py::module_& module) {
                           launch.conditions);
       });
   module.attr("default_step_limit") = default_step_limit;
+  module.attr("default_budget_instructions") = default_budget_instructions;
   module.def("is_launch_file", &is_launch_file);
   module.def("read_launch_file", &read_launch_file, without_gil());
   module.def("study_job", &study_of, without_gil());

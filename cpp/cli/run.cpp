@@ -1,6 +1,7 @@
 #include "roofcast/job/run.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <nlohmann/json.hpp>
 #include <tuple>
 
@@ -50,12 +51,18 @@ struct RunCommand {
   Texts command, cards, nvcc;
   Text save;
   std::optional<int> step_limit;
-  std::optional<double> timeout_seconds;
+  std::optional<double> timeout_seconds, budget_instructions;
+  std::string budget_word;
   StepOptions step;
   ReportOptions asked;
   int exit_status = 0;  ///< This is the first status of a run that is not 0.
 
   Options options() {
+    Option budget(
+        budget_instructions, Unit::none, "--budget", "N|all",
+        formatted("The warp instructions that may be executed for values that the program reads. Default: {:.0e}",
+                  default_budget_instructions));
+    budget.fall_back_to(budget_word);
     const Options own{
         {command, "command", "COMMAND", "After --: a program or a .cu file, and its arguments", Takes::list},
         {cards, "-d,--device", "CARD", "One or more cards. The program runs once for each", Takes::list},
@@ -64,6 +71,7 @@ struct RunCommand {
         {step_limit, "--limit", "N",
          formatted("Stop the program after so many launches and copies. Default: {}", default_step_limit)},
         {timeout_seconds, Unit::seconds, "--timeout", "SECONDS", "Stop the program after so long"},
+        budget,
         {nvcc, "--nvcc", "FLAGS", "For a .cu file: flags and further files for nvcc"},
         {step.code.kernel, "-k,--kernel", "NAME", "Open one launch of this kernel, as predict shows it"},
         {step.settings, "--set", "KEY=VALUE", "Change a device figure, or with --kernel a resource"}};
@@ -97,8 +105,15 @@ struct RunCommand {
     if (asked.timeline) check_output_path(*asked.timeline, kept);
   }
 
+  [[nodiscard]] double budget() const {
+    if (budget_word.empty()) return budget_instructions.value_or(default_budget_instructions);
+    if (budget_word != "all")
+      fail("--budget takes a number of instructions, such as 1e11, or 'all', not '{}'", budget_word);
+    return std::numeric_limits<double>::infinity();
+  }
+
   Report run_on(const std::string& card, const Device& device, const Output& output) {
-    const RunOptions limits{step_limit.value_or(default_step_limit), timeout_seconds, nvcc, output.json};
+    const RunOptions limits{step_limit.value_or(default_step_limit), timeout_seconds, nvcc, output.json, "", budget()};
     RecordedJob recorded = [&] {
       ProgressLine line;
       return run_recorded(command, device, limits, [&](const std::string& doing) { line.show(doing); });

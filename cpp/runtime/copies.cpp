@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "memory.hpp"
+#include "shared_pages.hpp"
 
 namespace roofcast::runtime {
 namespace {
@@ -23,29 +24,64 @@ Allocation* device_end(const Place& place, const Extent& extent) {
   return allocation;
 }
 
-template <class Action>
-void for_each_row(const Place& to, const Place& from, const Extent& extent, const Action& action) {
-  for (size_t z = 0; z < extent.depth; ++z) {
-    for (size_t y = 0; y < extent.height; ++y)
-      action(to.address + z * to.slice_bytes + y * to.pitch_bytes,
-             from.address + z * from.slice_bytes + y * from.pitch_bytes);
+bool lies_with_recorder(const Place& place) {
+  const Allocation* allocation = allocation_at(place.address);
+  return allocation != nullptr && allocation->lies_with_recorder();
+}
+
+messages::Rows slice_of(const Place& place, const Extent& extent, size_t slice) {
+  return {place.address + slice * place.slice_bytes, static_cast<std::int64_t>(extent.width),
+          static_cast<std::int64_t>(extent.height),
+          static_cast<std::int64_t>(extent.height == 1 ? extent.width : place.pitch_bytes)};
+}
+
+char* row_of(const messages::Rows& rows, std::int64_t row) { return pointer_to(rows.address + row * rows.pitch_bytes); }
+
+void write_rows(const messages::Rows& to, const messages::Rows& from) {
+  if (to.pitch_bytes == to.width_bytes && from.pitch_bytes == from.width_bytes)
+    return write_values(to.address, {row_of(from, 0), static_cast<size_t>(to.span_bytes())});
+  std::string rows;
+  for (std::int64_t row = 0; row < from.count; ++row) rows.append(row_of(from, row), from.width_bytes);
+  send(messages::Write{to}, {}, rows);
+}
+
+void read_rows(const messages::Rows& to, const messages::Rows& from) {
+  if (to.pitch_bytes == to.width_bytes && from.pitch_bytes == from.width_bytes)
+    return read_values(row_of(to, 0), from.address, to.span_bytes());
+  send(messages::Read{from});
+  for (std::int64_t row = 0; row < to.count; ++row) receive(row_of(to, row), to.width_bytes);
+}
+
+void move_values(const Place& to, const Place& from, const Extent& extent) {
+  const bool writes = lies_with_recorder(to), reads = lies_with_recorder(from);
+  if (writes || reads) hand_over_pages();
+  fetch_registered_memory();
+  for (size_t slice = 0; slice < extent.depth; ++slice) {
+    const messages::Rows target = slice_of(to, extent, slice), source = slice_of(from, extent, slice);
+    if (writes && reads) {
+      send(messages::Copy{target, source});
+    } else if (writes || reads) {
+      (writes ? write_rows : read_rows)(target, source);
+    } else {
+      for (std::int64_t row = 0; row < target.count; ++row)
+        std::memmove(row_of(target, row), row_of(source, row), extent.width);
+    }
   }
 }
 
-void note_written(Allocation& allocation) {
-  allocation.written = true;
-  if (allocation.kind == Allocation::Kind::managed) note_managed(allocation);
-}
-
-void fill_rows(const Place& to, std::uint32_t word, const Extent& extent, Allocation* target) {
-  if (word == 0 && target != nullptr && !target->written) return;
-  for_each_row(to, to, extent, [&](Address row, Address /*same*/) {
-    if (word == 0 && target != nullptr) return zero(row, extent.width);
-    std::memcpy(pointer_to(row), &word, std::min(sizeof word, extent.width));
-    for (size_t done = sizeof word; done < extent.width; done *= 2)
-      std::memcpy(pointer_to(row + done), pointer_to(row), std::min(done, extent.width - done));
-  });
-  if (target != nullptr) note_written(*target);
+void fill_values(const Place& to, std::uint32_t word, const Extent& extent) {
+  hand_over_pages();
+  fetch_registered_memory();
+  for (size_t slice = 0; slice < extent.depth; ++slice) {
+    const messages::Rows rows = slice_of(to, extent, slice);
+    if (lies_with_recorder(to)) send(messages::Fill{rows, word});
+    for (std::int64_t row = 0; row < rows.count && !lies_with_recorder(to); ++row) {
+      char* const first = row_of(rows, row);
+      std::memcpy(first, &word, std::min(sizeof word, extent.width));
+      for (size_t done = sizeof word; done < extent.width; done *= 2)
+        std::memcpy(first + done, first, std::min(done, extent.width - done));
+    }
+  }
 }
 
 messages::Move move_of(const Place& on_device, const Extent& extent) {
@@ -54,24 +90,15 @@ messages::Move move_of(const Place& on_device, const Extent& extent) {
 }
 
 void run_copy(const Place& to, const Place& from, const Extent& extent, const messages::Queue& queue) {
-  Allocation* target = device_end(to, extent);
-  const Allocation* source = device_end(from, extent);
-  if (source != nullptr || target != nullptr) migrate_managed(queue);
-  if (source != nullptr && !source->written) {
-    fill_rows(to, 0, extent, target);
-  } else {
-    for_each_row(to, from, extent,
-                 [&](Address row, Address old) { std::memmove(pointer_to(row), pointer_to(old), extent.width); });
-    if (target != nullptr) note_written(*target);
-  }
+  const Allocation *target = device_end(to, extent), *source = device_end(from, extent);
+  move_values(to, from, extent);
   if (target == nullptr && source == nullptr) return;
   messages::Move move = move_of(target != nullptr ? to : from, extent);
   move.to = target != nullptr ? to.address : 0;
   move.from = source != nullptr ? from.address : 0;
   const bool pageable = allocation_at(target != nullptr ? from.address : to.address) == nullptr;
   move.memory = pageable ? HostMemory::pageable : HostMemory::pinned;
-  const bool with_data = source == nullptr && move.span_bytes <= messages::max_tail_bytes;
-  send(move, queue, {pointer_to(to.address), with_data ? span_of(to, extent) : 0});
+  send(move, queue);
   if (pageable && !queue.from_graph) host_waits({.stream = queue.stream});
 }
 
@@ -93,12 +120,27 @@ Work filling(const Place& to, std::uint32_t value, size_t element_bytes, const E
   return [=](const messages::Queue& queue) {
     if (is_empty(extent)) return;
     require(allocation_at(to.address) != nullptr);
-    migrate_managed(queue);
-    fill_rows(to, word, extent, device_end(to, extent));
+    device_end(to, extent);
+    fill_values(to, word, extent);
     messages::Move move = move_of(to, extent);
-    move.to = to.address, move.fills = true, move.word = word;
+    move.to = to.address, move.fills = true;
     send(move, queue);
   };
+}
+
+void write_values(Address to, std::string_view bytes) {
+  for (size_t done = 0; done < bytes.size(); done += messages::max_tail_bytes) {
+    const std::string_view part = bytes.substr(done, messages::max_tail_bytes);
+    send(messages::Write{{to + done, std::ssize(part)}}, {}, part);
+  }
+}
+
+void read_values(char* to, Address from, size_t bytes) {
+  for (size_t done = 0; done < bytes; done += messages::max_tail_bytes) {
+    const size_t part_bytes = std::min<size_t>(bytes - done, messages::max_tail_bytes);
+    send(messages::Read{{from + done, static_cast<std::int64_t>(part_bytes)}});
+    receive(to + done, part_bytes);
+  }
 }
 
 void copy_now(const Work& work) {

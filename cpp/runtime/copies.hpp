@@ -24,6 +24,10 @@ Work filling(const Place& to, std::uint32_t value, size_t element_bytes, const E
 /// The parameters are a cudaMemcpy3DParms.
 Work copying_3d(const void* parameters);
 
+/// These move values between the host's own memory and the recorder, and take no time.
+void write_values(Address to, std::string_view bytes);
+void read_values(char* to, Address from, size_t bytes);
+
 /// The host waits for a call that has no stream.
 void copy_now(const Work& work);
 

@@ -1,5 +1,6 @@
 #include "memory.hpp"
 #include "modules.hpp"
+#include "shared_pages.hpp"
 
 namespace roofcast::runtime {
 namespace {
@@ -120,8 +121,11 @@ Work launching(const void* handle, const LaunchShape& shape, void** arguments, v
                                 cluster_of(function, shape),
                                 static_cast<std::int64_t>(shape.dynamic_shared_bytes),
                                 shape.carveout_percent >= 0 ? shape.carveout_percent : function.carveout_percent};
-  return [launch, bytes = argument_bytes(function, arguments, extra)](const messages::Queue& queue) {
-    migrate_managed(queue);
+  return [launch, may_print = function.facts.may_print,
+          bytes = argument_bytes(function, arguments, extra)](const messages::Queue& queue) {
+    share_host_memory_in(bytes);
+    hand_over_pages();
+    if (may_print) expect_printing();
     send(launch, queue, bytes);
   };
 }

@@ -9,15 +9,16 @@
 #include <string>
 
 #include "free_space.hpp"
+#include "shared_pages.hpp"
 
 namespace roofcast::runtime {
 namespace {
 
 using Kind = Allocation::Kind;
-constexpr size_t handle_space_bytes = size_t{1} << 36;
 
 struct Arena {
-  Arena() : begin(card().first_address), next_handle(begin + messages::address_space_bytes - handle_space_bytes) {
+  Arena()
+      : begin(card().first_address), next_handle(begin + messages::address_space_bytes - messages::handle_space_bytes) {
     const size_t bytes = next_handle - begin;
     const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
     void* mapped = mmap(pointer_to(begin), bytes, PROT_READ | PROT_WRITE, flags, -1, 0);
@@ -42,7 +43,10 @@ struct Arena {
 };
 
 /// An allocation has a gap behind it, so that a pointer to its end belongs to no other.
-size_t room_for(size_t bytes) { return pitch_for(bytes + 1); }
+/// What the host can reach has pages of its own.
+size_t room_for(size_t bytes, Kind kind) {
+  return kind == Kind::device ? pitch_for(bytes + 1) : whole_pages(bytes + 1);
+}
 
 void count_use(Kind kind, size_t bytes, bool taken) {
   auto& arena = lasting<Arena>();
@@ -62,9 +66,9 @@ void count_use(Kind kind, size_t bytes, bool taken) {
 
 void add_allocation(Address address, size_t bytes, Kind kind, int module = -1, std::string_view symbol = {}) {
   Allocation& added = lasting<Arena>().allocations[address] = {address, bytes, kind, module >= 0};
-  added.written = kind != Kind::device && kind != Kind::reserved;
-  if (kind == Kind::managed) note_managed(added);
-  send(messages::Allocation{address, static_cast<std::int64_t>(bytes), added.on_host(), module}, {}, symbol);
+  if (kind == Kind::managed) share(added, false);
+  send(messages::Allocation{address, static_cast<std::int64_t>(bytes), added.on_host(), module, added.shared}, {},
+       symbol);
 }
 
 int allocation_call(Address* address, size_t bytes, Kind kind) {
@@ -79,7 +83,7 @@ Address allocate(size_t bytes, Kind kind, int module, std::string_view symbol) {
   if (bytes == 0) return 0;
   count_use(kind, bytes, true);
   const auto address =
-      arena.gaps.take(room_for(bytes), bytes < large_page_bytes ? allocation_alignment_bytes : large_page_bytes);
+      arena.gaps.take(room_for(bytes, kind), bytes < large_page_bytes ? room_for(1, kind) : large_page_bytes);
   if (!address) {
     count_use(kind, bytes, false);
     throw Refusal(Status::out_of_memory);
@@ -88,18 +92,23 @@ Address allocate(size_t bytes, Kind kind, int module, std::string_view symbol) {
   return *address;
 }
 
+void add_variable(Address address, size_t bytes) {
+  lasting<Arena>().allocations[address] = {address, bytes, Kind::device, true};
+}
+
 void release(Address address) {
   auto& arena = lasting<Arena>();
   if (address == 0) return;
+  fetch_registered_memory();
   const auto node = arena.allocations.extract(address);
   require(!node.empty());
   const Allocation& freed = node.mapped();
   send(messages::Allocation{address});
   count_use(freed.kind, freed.bytes, false);
+  stop_sharing(freed);
   if (freed.kind == Kind::registered) return;
-  if (freed.kind == Kind::managed) forget_managed(freed);
-  if (freed.written) zero(address, freed.bytes);
-  arena.gaps.give_back(address, room_for(freed.bytes));
+  if (freed.kind == Kind::pinned) madvise(pointer_to(address), whole_pages(freed.bytes), MADV_DONTNEED);
+  arena.gaps.give_back(address, room_for(freed.bytes, freed.kind));
 }
 
 void release_all() {
@@ -118,13 +127,7 @@ Allocation* allocation_at(Address address) {
   return address - found->first < found->second.bytes ? &found->second : nullptr;
 }
 
-void zero(Address address, size_t bytes) {
-  static const size_t page_bytes = getpagesize();
-  const size_t head = std::min(bytes, -address % page_bytes), pages = (bytes - head) / page_bytes * page_bytes;
-  std::memset(pointer_to(address), 0, head);
-  if (pages > 0) madvise(pointer_to(address + head), pages, MADV_DONTNEED);
-  std::memset(pointer_to(address + head + pages), 0, bytes - head - pages);
-}
+size_t whole_pages(size_t bytes) { return round_up(static_cast<std::int64_t>(bytes), getpagesize()); }
 
 Address new_handle() { return ++lasting<Arena>().next_handle; }
 

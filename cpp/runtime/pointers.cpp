@@ -1,7 +1,7 @@
 // This file answers what programs ask about pointers and memory pools.
 #include <cstring>
 
-#include "memory.hpp"
+#include "shared_pages.hpp"
 
 namespace roofcast::runtime {
 namespace {
@@ -79,7 +79,10 @@ ROOFCAST_EXPORT int cuMemGetAddressRange_v2(Address* start, size_t* bytes, Addre
 }
 
 ROOFCAST_EXPORT int cudaHostGetDevicePointer(Address* on_device, Address address) {
-  return runtime_call([&] { known_allocation(address), put(on_device, address); });
+  return runtime_call([&] {
+    if (known_allocation(address).kind == Allocation::Kind::pinned) share(*allocation_at(address), true);
+    put(on_device, address);
+  });
 }
 ROOFCAST_ALIAS(cuMemHostGetDevicePointer_v2, cudaHostGetDevicePointer);
 

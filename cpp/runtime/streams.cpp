@@ -1,20 +1,29 @@
 #include "streams.hpp"
 
+#include <cstdio>
+
 #include "handles.hpp"
-#include "memory.hpp"
+#include "shared_pages.hpp"
 
 namespace roofcast::runtime {
 namespace {
 
 struct Streams : Handles<Stream> {
   Stream legacy{{messages::default_stream}};
+  bool may_have_printed = false;
 };
 
 }  // namespace
 
+void expect_printing() { lasting<Streams>().may_have_printed = true; }
+
 void host_waits(const messages::Wait& wait) {
   send(wait);
-  host_may_write_managed();
+  fetch_registered_memory();
+  if (!std::exchange(lasting<Streams>().may_have_printed, false)) return;
+  std::string text(ask(messages::Printed{}), '\0');
+  receive(text.data(), text.size());
+  if (!text.empty()) std::fwrite(text.data(), 1, text.size(), stdout), std::fflush(stdout);
 }
 
 Stream& stream_of(Stream* handle) {
@@ -45,7 +54,7 @@ void end_capture(const Graph* graph) {
 void record_call(const library::LibraryCall& call, const std::vector<const void*>& operands, void* stream) {
   driver_call([&] {
     submit(static_cast<Stream*>(stream), [=](const messages::Queue& queue) {
-      migrate_managed(queue);
+      hand_over_pages();
       send(messages::Call{call}, queue,
            {reinterpret_cast<const char*>(operands.data()), operands.size() * sizeof(Address)});
     });

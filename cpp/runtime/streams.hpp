@@ -36,6 +36,8 @@ Stream& stream_of(Stream* handle);
 /// Does the work, or adds it to the graph that the stream is capturing.
 void submit(Stream* stream, const Work& work, NodeType type = kernel_node);
 
+/// The next wait asks what kernels have printed.
+void expect_printing();
 void host_waits(const messages::Wait& wait);
 void wait_for(Stream* stream);
 

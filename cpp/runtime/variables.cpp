@@ -15,16 +15,18 @@ struct Variable {
 
 using Variables = std::map<const void*, Variable>;
 
-Variable& placed(Variable& variable, Allocation::Kind kind = Allocation::Kind::device) {
-  if (variable.address == 0)
-    variable.address = allocate(variable.bytes, kind, module_id(*variable.module), variable.symbol);
+Variable& placed(Variable& variable) {
+  if (variable.address != 0) return variable;
+  const auto [address, bytes] = ask(messages::Variable{module_id(*variable.module)}, variable.symbol);
+  if (bytes > 0) add_variable(variable.address = address, variable.bytes = bytes);
   return variable;
 }
 
 Variable& variable_of(const void* symbol) {
   const auto found = lasting<Variables>().find(symbol);
   require(found != lasting<Variables>().end(), Status::invalid_symbol);
-  return placed(found->second);
+  require(placed(found->second).address != 0, Status::no_kernel_image);
+  return found->second;
 }
 
 Place within(const void* symbol, size_t offset, size_t bytes) {
@@ -43,9 +45,8 @@ ROOFCAST_EXPORT void __cudaRegisterVar(Module* module, const void* shadow, char*
 ROOFCAST_EXPORT void __cudaRegisterManagedVar(Module* module, Address* pointer, char* /*name*/, const char* symbol,
                                               int /*external*/, size_t bytes) {
   driver_call([&] {
-    Variable variable{module, symbol, bytes};
-    *pointer = placed(variable, Allocation::Kind::managed).address;
-    lasting<Variables>()[pointer_to(*pointer)] = variable;
+    *pointer = allocate(bytes, Allocation::Kind::managed, module_id(*module), symbol);
+    lasting<Variables>()[pointer_to(*pointer)] = {module, symbol, bytes, *pointer};
   });
 }
 
@@ -60,9 +61,9 @@ ROOFCAST_EXPORT int cuModuleGetGlobal_v2(Address* address, size_t* bytes, Module
   return driver_call([&] {
     require(module != nullptr && symbol != nullptr);
     Variable& variable = lasting<std::map<std::pair<Module*, std::string>, Variable>>()[{module, symbol}];
-    if (variable.bytes == 0) variable = {module, symbol, ask(messages::VariableSize{module_id(*module)}, symbol)};
-    require(variable.bytes > 0, Status::not_found);
-    put_if_wanted(address, placed(variable).address), put_if_wanted(bytes, variable.bytes);
+    if (variable.address == 0) variable = {module, symbol};
+    require(placed(variable).address != 0, Status::not_found);
+    put_if_wanted(address, variable.address), put_if_wanted(bytes, variable.bytes);
   });
 }
 ROOFCAST_ALIAS(cuLibraryGetGlobal, cuModuleGetGlobal_v2);

@@ -119,7 +119,7 @@ class Job:
 
 class RunOptions:
     def __init__(
-        self, limit: int, timeout: float | None, nvcc: list[str], output_to_errors: bool, stand_in: bytes, /
+        self, limit: int, timeout: float | None, nvcc: list[str], to_errors: bool, stand_in: bytes, budget: float, /
     ) -> None: ...
 
 class JobStudy:
@@ -130,6 +130,7 @@ class JobStudy:
     def launch(self, kernel: bytes, number: int, /) -> tuple[Kernel, Device, Launch, Conditions]: ...
 
 default_step_limit: int
+default_budget_instructions: float
 
 def is_launch_file(path: bytes, /) -> bool: ...
 def read_launch_file(path: bytes, /) -> Job: ...

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 import os
 import pathlib
 import shlex
@@ -171,11 +172,12 @@ def run(
     set: Settings | None = None,
     limit: int = _core.default_step_limit,
     timeout: float | None = None,
+    budget: float | None = _core.default_budget_instructions,
     nvcc: str | Sequence[str] = (),
     advice: bool = True,
     progress: bool | None = None,
 ) -> ProgramTotal:
-    """Runs a CUDA or PyTorch program with no GPU, and predicts the time of its GPU work. Its kernels do not run.
+    """Runs a CUDA or PyTorch program with no GPU, and predicts the time of its GPU work.
 
     Args:
         command: A program or a .cu file, and its arguments. One string is split as a shell would, but no shell runs.
@@ -185,6 +187,8 @@ def run(
         set: Device figures to change after the run, as in {"dram_bandwidth": "2x"}.
         limit: The launches and copies after which the program is stopped.
         timeout: The seconds after which it is stopped.
+        budget: The warp instructions that may be executed on the CPU for values that the program reads. Beyond
+            them, values are guessed. None lifts the limit.
         nvcc: For a .cu file, flags and further files for nvcc.
         advice: Whether to look for changes to the longest kernels.
         progress: Whether to show it. By default, on a terminal or in a notebook.
@@ -196,6 +200,7 @@ def run(
         text_list(nvcc, "nvcc"),
         False,
         os.fsencode(pathlib.Path(__file__).with_name("stand-in")),
+        math.inf if budget is None else finite_number(budget, "budget"),
     )
     saved = None if save is None else native_text(save, "save")
     with _progress_line(progress) as show:

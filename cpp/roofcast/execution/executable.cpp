@@ -120,13 +120,15 @@ Outcome Executable::run(const Goal& goal, const Launch& launch, const Options& o
 
   std::atomic<i64> spent = 0;
   std::vector<Outcome> parts(tasks);
+  std::atomic<bool> called_off = false;
   const auto run_part = [&](std::size_t task, const std::function<bool()>& stopped) {
     const auto boundary = [&](i64 index) { return clusters / tasks * index + std::min(index, clusters % tasks); };
     const auto index = static_cast<i64>(task);
-    parts[task] = GridRun(setting, spent, stopped).run(boundary(index), boundary(index + 1));
+    const std::function<bool()> must_stop = [&] { return called_off || stopped(); };
+    parts[task] = GridRun(setting, spent, must_stop).run(boundary(index), boundary(index + 1));
   };
   if (options.watch) {
-    run_in_parallel(tasks, 0, run_part, [&] { options.watch(spent); });
+    run_in_parallel(tasks, 0, run_part, [&] { called_off = !options.watch(spent); });
   } else {
     run_part(0, [] { return false; });
   }

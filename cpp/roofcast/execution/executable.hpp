@@ -104,8 +104,8 @@ struct Options {
   /// A *probe* runs only these blocks, counted along x first, and lets a warp that waits for another block end.
   std::vector<std::int64_t> probed_blocks{};
   std::function<void(const ObservedAccess&)> observe{};  ///< called on one thread at a time
-  /// The run is long, so it takes all cores where it can, while the caller's thread calls this.
-  std::function<void(std::int64_t instructions)> watch{};
+  /// The run is long, so it takes all cores where it can, while the caller's thread calls this. False stops it.
+  std::function<bool(std::int64_t instructions)> watch{};
 };
 
 struct Outcome {

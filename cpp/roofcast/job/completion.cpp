@@ -17,7 +17,8 @@ std::string size_text(std::int64_t bytes) { return format_bytes(static_cast<doub
 double resident_bytes(const JobStep& step) {
   if (const auto* copy = std::get_if<CopyStep>(&step.work))
     return copy->memory == HostMemory::unified || copy->memory == HostMemory::prefetched ? 0 : copy->bytes;
-  if (const auto* inner = std::get_if<DeviceCopyStep>(&step.work)) return inner->word ? inner->bytes : 2 * inner->bytes;
+  if (const auto* inner = std::get_if<DeviceCopyStep>(&step.work))
+    return inner->fills ? inner->bytes : 2 * inner->bytes;
   double bytes = 0;
   if (const auto* call = std::get_if<CallStep>(&step.work)) {
     for (const library::Operand& operand : library::operands_of(call->call)) bytes += operand.bytes;

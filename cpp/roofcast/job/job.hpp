@@ -1,7 +1,7 @@
 // A Job is the GPU work of a whole program: distinct steps, and the order in which they take their turns.
 //
 // It comes from a launch file, from Python, or from recorder/, which runs a program over the stand-in runtime. The
-// JobClock in timing/ follows the turns: it walks each distinct launch once, keeps track of what memory and L2 hold,
+// JobClock in timing/ follows the turns: it walks each distinct launch once, keeps track of what L2 holds,
 // and gives each turn its start and end. `total` sums that up by kernel, and `advise` ranks what to change.
 #pragma once
 
@@ -41,17 +41,15 @@ struct CopyStep {
   CopyDirection direction = CopyDirection::to_device;
   HostMemory memory = HostMemory::pinned;
   std::string link;
-  MemoryRange on_device{};                 ///< of a recorded copy
-  std::shared_ptr<const HostData> data{};  ///< what it leaves there; null if that is unknown
-  bool whole = false;                      ///< it covers a whole allocation
+  MemoryRange on_device{};  ///< of a recorded copy
 };
 
-/// This is a copy within the device, or with `word` a memset.
+/// This is a copy within the device, or a memset.
 struct DeviceCopyStep {
   double bytes = 0;
   MemoryRange to{};
   std::uint64_t from = 0;
-  std::optional<std::uint32_t> word{};
+  bool fills = false;
 };
 
 /// This is a call of cuBLAS or cuDNN.
@@ -59,11 +57,6 @@ struct CallStep {
   library::LibraryCall call;
   std::vector<std::uint64_t> addresses{};  ///< of a recorded call's operands
   Conditions conditions{};
-};
-
-/// The end of an allocation takes no time.
-struct FreeStep {
-  MemoryRange range;
 };
 
 /// Of this library call, only the totals are known.
@@ -77,7 +70,7 @@ struct LibraryStep {
 struct JobStep {
   std::string name;  ///< may be empty
   std::int64_t repeat = 1;
-  std::variant<KernelStep, CopyStep, LibraryStep, DeviceCopyStep, CallStep, FreeStep> work;
+  std::variant<KernelStep, CopyStep, LibraryStep, DeviceCopyStep, CallStep> work;
   int line = 0;  ///< in its launch file
 };
 

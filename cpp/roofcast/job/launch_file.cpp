@@ -113,7 +113,7 @@ DeviceCopyStep read_device_copy_step(const TableReader& step, const std::string&
   step.allow_only({"name", "repeat", key});
   const double bytes = step.quantity(key, Unit::bytes).value_or(0);
   if (bytes < 1) step.fail_at(key, "expected a size, as in \"256MiB\"");
-  return {.bytes = bytes, .word = key == "memset" ? std::optional(0U) : std::nullopt};
+  return {.bytes = bytes, .fills = key == "memset"};
 }
 
 JobStep read_step(const TableReader& step, const std::string& path) {

@@ -19,10 +19,22 @@ struct MemoryRange {
   [[nodiscard]] std::uint64_t end() const { return address + bytes; }
 };
 
-/// One copy brought these bytes from the host.
+/// These bytes of the program's data lie in the host's memory.
 struct HostData {
-  std::string bytes;
+  HostData(std::string_view view, std::shared_ptr<const void> holder) : bytes(view), owner(std::move(holder)) {}
+  static std::shared_ptr<HostData> of(std::string bytes);
+
+  std::string_view bytes;
+  std::shared_ptr<const void> owner;
   mutable std::atomic<bool> needed = false;  ///< some walk has read it
+};
+
+/// A part of a region held this when a launch started: the data, or else one word again and again.
+struct KnownBytes {
+  std::int64_t offset_bytes = 0;
+  std::int64_t bytes = 0;
+  std::shared_ptr<const HostData> data{};
+  std::uint32_t word = 0;
 };
 
 /// A launch can reach this memory: an allocation from the lowest pointer into it, a texture, a tensor map or a
@@ -37,11 +49,16 @@ struct MemoryRegion {
   std::int64_t pitch_bytes = 0;
   bool filtered = false;
   sass::TensorMap tensor_map{};
+  std::vector<KnownBytes> contents{};  ///< in order, and only where they steer the launch
 };
+
+/// Equal for regions that share their contents.
+std::uint64_t contents_key(const MemoryRegion& region);
 
 struct RecordedArguments {
   std::vector<std::string> parameters;  ///< the bytes of each, with the program's own pointers
   std::vector<MemoryRegion> regions;
+  bool guessed = false;  ///< some of the data that steers it is missing, or follows from a guess
 };
 
 /// A turn is one entry in the order of a job's work.
@@ -68,7 +85,7 @@ struct ProgramRun {
   bool profiled = false;
   std::int64_t peak_memory_bytes = 0;
   std::vector<CountedName> uncounted{};
-  std::vector<CountedName> unknown_results{};  ///< library calls that returned a value to the host
+  std::vector<CountedName> unknown_results{};  ///< the host's reads of guessed values, by the work behind them
   std::vector<std::string> warnings{};
   std::vector<std::string> assumptions{};
   std::shared_ptr<const void> files{};       ///< keeps the steps' files from being removed

@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "roofcast/job/recording_folder.hpp"
+#include "roofcast/job/recording_migration.hpp"
 #include "roofcast/sass/arguments/values.hpp"
 
 namespace roofcast {
@@ -55,31 +56,54 @@ class RecordedKeys {
  public:
   RecordedKeys(const std::string& path, bool checked) : path_(path), checked_(checked) {}
 
+  VersionOneSteps version_one;
+
   void read(const TableReader& keys, JobStep& step) {
     const TableReader table = keys.table("recorded");
     if (auto* kernel = std::get_if<KernelStep>(&step.work)) {
       kernel->file = keys.at("file", [&, name = keys.text("file")] { return code_in(name); });
-      RecordedArguments arguments;
+      RecordedArguments arguments{.guessed = table.flag("guessed")};
       for (const std::string& digits : table.texts("parameters"))
         arguments.parameters.push_back(table.at("parameters", [&] { return sass::bytes_of_hex(digits); }));
       for (const TableReader& region : table.has("region") ? table.tables("region") : std::vector<TableReader>{})
-        arguments.regions.push_back(read_region(region));
+        read_contents(region, arguments.regions.emplace_back(read_region(region)));
       kernel->recorded = std::make_shared<const RecordedArguments>(std::move(arguments));
     } else if (auto* copy = std::get_if<CopyStep>(&step.work)) {
       copy->on_device = recorded_range(table);
-      copy->whole = table.flag("whole");
-      if (table.has("data"))
-        copy->data = table.at("data", [&, name = table.text("data")] { return data_in(name, *copy); });
+      if (checked_ || !table.has("data")) return;
+      const auto data =
+          table.at("data", [&, name = table.text("data")] { return data_in(name, copy->on_device.bytes); });
+      version_one.copies[number_in_file()] = {data, 0, table.flag("whole")};
     } else if (auto* inner = std::get_if<DeviceCopyStep>(&step.work)) {
       inner->to = recorded_range(table);
       inner->from = recorded_number(table, "from");
-      if (inner->word) inner->word = static_cast<std::uint32_t>(recorded_number(table, "word", UINT32_MAX));
+      if (inner->fills)
+        version_one.copies[number_in_file()] = {nullptr,
+                                                static_cast<std::uint32_t>(recorded_number(table, "word", UINT32_MAX))};
     } else if (auto* call = std::get_if<CallStep>(&step.work)) {
       for (const std::int64_t address : recorded_numbers(table, "addresses")) call->addresses.push_back(address);
     }
   }
 
  private:
+  [[nodiscard]] std::int32_t number_in_file() const {
+    return static_cast<std::int32_t>(version_one.numbers.size()) - 1;
+  }
+
+  void read_contents(const TableReader& table, MemoryRegion& region) {
+    for (const TableReader& part : table.has("contents") ? table.tables("contents") : std::vector<TableReader>{}) {
+      KnownBytes known{recorded_number(part, "offset", max_range_bytes), recorded_number(part, "span", max_range_bytes),
+                       nullptr, static_cast<std::uint32_t>(recorded_number(part, "word", UINT32_MAX))};
+      if (part.has("data")) known.data = part.at("data", [&, name = part.text("data")] { return data_in(name, 0); });
+      if (known.data) known.bytes = std::ssize(known.data->bytes);
+      const std::int64_t earliest =
+          region.contents.empty() ? 0 : region.contents.back().offset_bytes + region.contents.back().bytes;
+      if (known.offset_bytes < earliest || known.offset_bytes + known.bytes > region.range.bytes)
+        part.fail_at("offset", "a region's contents must lie within it, one after another");
+      region.contents.push_back(std::move(known));
+    }
+  }
+
   std::string code_in(const std::string& name) {
     std::string& file = code_files_[name];
     if (file.empty()) file = read_stored_file(path_, name, checked_).path;
@@ -87,11 +111,11 @@ class RecordedKeys {
   }
 
   /// Without a checksum, the size is all that can show damage.
-  std::shared_ptr<const HostData> data_in(const std::string& name, const CopyStep& copy) {
+  std::shared_ptr<const HostData> data_in(const std::string& name, std::int64_t copied_bytes) {
     std::shared_ptr<HostData>& data = data_[name];
-    if (!data) (data = std::make_shared<HostData>())->bytes = read_stored_file(path_, name, checked_).bytes;
-    if (!checked_ && std::ssize(data->bytes) != copy.on_device.bytes)
-      fail("{} is damaged: it has {} bytes, and the copy had {}", name, data->bytes.size(), copy.on_device.bytes);
+    if (!data) data = HostData::of(read_stored_file(path_, name, checked_).bytes);
+    if (!checked_ && std::ssize(data->bytes) != copied_bytes)
+      fail("{} is damaged: it has {} bytes, and the copy had {}", name, data->bytes.size(), copied_bytes);
     return data;
   }
 
@@ -147,21 +171,6 @@ ProgramRun read_program(const TableReader& program) {
           .usable_memory_bytes = recorded_number(program, "usable_memory")};
 }
 
-/// Version 1 kept the arguments, told of a stop only in words, and showed managed memory only by its migrations.
-void migrate_from_version_1(ProgramRun& run, const std::vector<JobStep>& steps) {
-  std::map<std::uint64_t, std::int64_t> managed;
-  for (const JobStep& step : steps) {
-    const auto* copy = std::get_if<CopyStep>(&step.work);
-    if (copy != nullptr && (copy->memory == HostMemory::unified || copy->memory == HostMemory::prefetched))
-      managed[copy->on_device.address] = copy->on_device.bytes;
-  }
-  for (const auto& [address, bytes] : managed)
-    run.managed_bytes = std::min(run.managed_bytes + bytes, run.peak_memory_bytes);
-  run.command.resize(std::min<std::size_t>(run.command.size(), 1));
-  run.stopped = run.ending.starts_with("was stopped") || run.ending == "was interrupted";
-  std::erase_if(run.warnings, [&](const std::string& text) { return text.starts_with("The program " + run.ending); });
-}
-
 }  // namespace
 
 void read_recording(const TableReader& root, int version, const std::function<JobStep(const TableReader&)>& read_step,
@@ -171,18 +180,22 @@ void read_recording(const TableReader& root, int version, const std::function<Jo
   const bool has_checksums = version > 1;
   RecordedKeys keys(job.path, has_checksums);
   for (const TableReader& step : root.has("step") ? root.tables("step") : std::vector<TableReader>{}) {
-    if (step.has("free")) {
-      job.steps.push_back({.work = FreeStep{recorded_range(step.table("free"))}, .line = step.line()});
+    std::vector<std::int32_t>& numbers = keys.version_one.numbers;
+    numbers.push_back(static_cast<std::int32_t>(job.steps.size()));
+    if (version == 1 && step.has("free")) {
+      keys.version_one.ends[static_cast<std::int32_t>(numbers.size()) - 1] = recorded_range(step.table("free"));
+      numbers.back() = Turn::none;
       continue;
     }
     if (step.has("repeat")) step.fail_at("repeat", "in a recording, the order of the turns says how often a step runs");
     keys.read(step, job.steps.emplace_back(read_step(step.without("recorded"))));
   }
-  if (version == 1) migrate_from_version_1(*job.program, job.steps);
+
   job.order = program.at("order", [&, name = program.text("order")] {
-    return read_order(read_stored_file(job.path, name, has_checksums), std::ssize(job.steps));
+    return read_order(read_stored_file(job.path, name, has_checksums), std::ssize(keys.version_one.numbers));
   });
   if (std::ssize(job.order) != recorded_number(program, "turns")) program.fail_at("order", "its file is cut off");
+  if (version == 1) migrate_from_version_1(job, keys.version_one);
 }
 
 }  // namespace roofcast

@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Larger data is saved only if some walk has read it. Most of it is weights, which steer nothing.
+/// Larger data is saved only if some walk has read it.
 constexpr std::size_t always_saved_bytes = 1 << 20;
 
 std::string hex_of(std::string_view bytes) {
@@ -71,6 +71,7 @@ class RecordingWriter {
     for (std::string& bytes : parameters) bytes = hex_of(bytes);
     begin_recorded();
     out.strings("parameters", parameters);
+    out.flag("guessed", step.recorded->guessed);
     for (const MemoryRegion& region : step.recorded->regions) write_region(region);
   }
 
@@ -80,19 +81,13 @@ class RecordingWriter {
     out.string("memory", name_of(step.memory));
     begin_recorded();
     write_range(step.on_device);
-    out.flag("whole", step.whole);
-    if (!step.data || (step.data->bytes.size() > always_saved_bytes && !step.data->needed)) return;
-    std::string& file = data_files_[step.data.get()];
-    if (file.empty()) file = draft.store(step.data->bytes, ".data");
-    out.string("data", out.relative(file));
   }
 
   void operator()(const DeviceCopyStep& step) {
-    out.number(step.word ? "memset" : "device_copy", std::optional(step.bytes));
+    out.number(step.fills ? "memset" : "device_copy", std::optional(step.bytes));
     begin_recorded();
     write_range(step.to);
     out.whole("from", static_cast<std::int64_t>(step.from));
-    out.number("word", step.word);
   }
 
   void operator()(const CallStep& step) {
@@ -100,11 +95,6 @@ class RecordingWriter {
     out.string("submission", name_of(step.conditions.submission));
     begin_recorded();
     out.wholes("addresses", step.addresses);
-  }
-
-  void operator()(const FreeStep& step) {
-    out.text += "[step.free]\n";
-    write_range(step.range);
   }
 
   void operator()(const LibraryStep& /*step*/) {}  // No program makes one.
@@ -134,6 +124,19 @@ class RecordingWriter {
     out.wholes("extents", region.tensor_map.extents);
     out.wholes("strides", region.tensor_map.strides_bytes);
     out.wholes("box", region.tensor_map.box);
+    std::vector<std::string> parts;
+    for (const auto& [offset_bytes, bytes, data, word] : region.contents) {
+      if (data && data->bytes.size() > always_saved_bytes && !data->needed) continue;
+      parts.push_back(data ? formatted("{{ offset = {}, data = {} }}", offset_bytes, toml_string(file_of(*data)))
+                           : formatted("{{ offset = {}, span = {}, word = {} }}", offset_bytes, bytes, word));
+    }
+    if (!parts.empty()) out.raw("contents", formatted("[\n  {},\n]", joined(parts, ",\n  ")));
+  }
+
+  const std::string& file_of(const HostData& data) {
+    std::string& file = data_files_[&data];
+    if (file.empty()) file = out.relative(draft.store(data.bytes, ".data"));
+    return file;
   }
 
   std::map<std::string, std::string> files_;

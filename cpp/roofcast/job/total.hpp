@@ -42,7 +42,7 @@ struct PartTotal {
   double bytes = 0;  ///< of copies
   std::string bottleneck{};
   std::vector<LaunchTotal> launches{};  ///< of a kernel, longest first
-  bool guesses_data = false;            ///< its addresses or branches depend on what earlier kernels wrote
+  bool guesses_data = false;            ///< its addresses or branches depend on guessed values
 };
 
 /// This is a change to one kernel, in all of its launches that were looked at.
@@ -75,7 +75,7 @@ struct JobTotal {
   double overlap_seconds = 0;           ///< by which the parts and gaps exceed `seconds`
   std::int64_t peak_memory_bytes = 0;   ///< for a launch file, that of its largest step
   std::optional<ProgramRun> program{};
-  std::vector<CountedName> unknown_reads{};  ///< by the host, named after what should have computed the values
+  std::vector<CountedName> unknown_reads{};  ///< of guessed values by the host, named after the work behind them
   std::vector<JobAdvice> advice{};           ///< filled in by `advise`; best first
   std::vector<TimelineEntry> timeline{};     ///< of the first so many turns
   MemoryFit memory{};

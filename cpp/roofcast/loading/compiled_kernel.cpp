@@ -100,6 +100,10 @@ std::shared_ptr<const Kernel> CompiledKernel::with_register_limit(int registers)
 
 std::string CompiledKernel::listing(int compute_capability) const { return built(compute_capability)->listing; }
 
+const sass::Program& CompiledKernel::program(int compute_capability) const {
+  return built(compute_capability)->program;
+}
+
 const KernelCode& CompiledKernel::code(int compute_capability) const { return built(compute_capability)->code; }
 
 KernelCode CompiledKernel::attributes(int compute_capability) const {

@@ -11,6 +11,10 @@
 
 namespace roofcast {
 
+namespace sass {
+struct Program;
+}  // namespace sass
+
 /// A kernel whose workload comes from walking its machine code, which is made and decoded once per architecture.
 class CompiledKernel final : public Kernel {
  public:
@@ -28,6 +32,8 @@ class CompiledKernel final : public Kernel {
   [[nodiscard]] std::string listing(int compute_capability) const;
   /// Disassembles the kernel if that has not been done. The code lives as long as this kernel.
   [[nodiscard]] const KernelCode& code(int compute_capability) const;
+  /// The same, decoded for walks.
+  [[nodiscard]] const sass::Program& program(int compute_capability) const;
   /// Gives at least what cubin_kernel_attributes does, and wherever possible with no disassembly.
   [[nodiscard]] KernelCode attributes(int compute_capability) const;
 

@@ -91,12 +91,12 @@ void add_unknowns(Document& document, const JobTotal& total, bool all) {
   }
   if (!total.unknown_reads.empty()) {
     document.bullet(
-        formatted("Kernels do not run, so the host got wrong values from {}, and may have taken another path.",
+        formatted("The host read values that follow from the guessed results of {}, and may have taken another path. A "
+                  "larger budget works out more of them.",
                   counted_names(total.unknown_reads, all)));
   }
   if (!guessing.empty()) {
-    document.bullet(formatted("Addresses or branches depend on other kernels' outputs, which are guessed, in {}.",
-                              first_names(guessing, all)));
+    document.bullet(formatted("Addresses or branches depend on guessed values in {}.", first_names(guessing, all)));
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,19 @@ struct Program {
 };
 
 Program decode(const KernelCode& code);
+
+/// All of a launch, beside its shape, that a walk reads.
+struct Steering {
+  std::set<int> parameter_words{};  ///< by their offsets in constant bank 0, in words of 4 bytes
+  bool all_parameters = false;      ///< the code also reads them at offsets that it works out
+  bool constants = false;           ///< __constant__ variables
+  std::set<int> loads{};            ///< the instructions whose values it takes from global memory
+  std::set<int> float_loads{};      ///< those of them that load floats
+
+  [[nodiscard]] bool reads_memory() const { return constants || !loads.empty(); }
+};
+
+Steering steering_of(const Program& program);
 
 struct WalkOptions {
   bool exhaustive = false;  ///< every iteration of every block: the oracle for tests, on small launches

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "recorded_copy.hpp"
+#include "recorded_launch.hpp"
 #include "roofcast/device/catalog.hpp"
 #include "roofcast/device/memory.hpp"
 #include "roofcast/job/launch_file.hpp"
@@ -12,7 +12,7 @@ namespace {
 constexpr std::int64_t gibibyte = std::int64_t{1} << 30;
 
 JobTotal total_of_run(const char* card, const std::function<void(ProgramRun&)>& change) {
-  Job job = recorded_copy("data");
+  Job job = recorded_launch("data");
   change(job.program.value());
   return total(job, find_device(card));
 }
@@ -51,7 +51,7 @@ TEST(Completion, ManagedMemoryMayExceedTheCardWithAWarning) {
   const JobTotal result =
       total_of_run("rtx4090", [](ProgramRun& run) { run.peak_memory_bytes = run.managed_bytes = 40 * gibibyte; });
   EXPECT_EQ(result.failure, "");
-  EXPECT_EQ(result.warnings.size(), 1);
+  EXPECT_TRUE(result.warnings.at(0).starts_with("With its managed memory"));
 }
 
 TEST(Completion, EveryKindOfStepMustFit) {

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <set>
 
-#include "recorded_copy.hpp"
+#include "recorded_launch.hpp"
 #include "roofcast/job/launch_file.hpp"
 #include "support/errors.hpp"
 #include "support/test_folder.hpp"
@@ -16,8 +16,10 @@ namespace fs = std::filesystem;
 class Saving : public testing::Test {
  protected:
   [[nodiscard]] std::string data_of(const std::string& name) const {
-    for (const JobStep& step : read_launch_file(folder / name).steps) {
-      if (const auto* copy = std::get_if<CopyStep>(&step.work)) return copy->data->bytes;
+    const Job job = read_launch_file(folder / name);
+    for (const Turn& turn : job.order) {
+      if (const auto* launch = turn.step == Turn::none ? nullptr : std::get_if<KernelStep>(&job.steps[turn.step].work))
+        return std::string(launch->recorded->regions.back().contents.at(0).data->bytes);
     }
     return {};
   }
@@ -35,7 +37,7 @@ class Saving : public testing::Test {
 };
 
 TEST_F(Saving, KeepsTheRunButNotItsArguments) {
-  Job job = recorded_copy("first");
+  Job job = recorded_launch("first");
   ProgramRun& run = job.program.value();
   run.stopped = true, run.failed_allocation_bytes = 7, run.managed_bytes = 3, run.usable_memory_bytes = 9;
   EXPECT_EQ(save_recording(path, job), path);
@@ -46,22 +48,22 @@ TEST_F(Saving, KeepsTheRunButNotItsArguments) {
 }
 
 TEST_F(Saving, NamesDataByAChecksumThatNoReleaseMayChange) {
-  save_recording(path, recorded_copy("abc"));
+  save_recording(path, recorded_launch("abc"));
   EXPECT_EQ(files(".data").begin()->filename(), "78af5f94892f3950.data");
 }
 
 TEST_F(Saving, RemovesOnlyWhatNoRecordingNeeds) {
-  save_recording(path, recorded_copy("first"));
+  save_recording(path, recorded_launch("first"));
   const std::string notes = folder.write("a.files/notes.txt", "mine");
-  save_recording(path, recorded_copy("second"));
+  save_recording(path, recorded_launch("second"));
   EXPECT_EQ(files(".data").size(), 1);
   EXPECT_TRUE(fs::exists(notes));
 
   fs::copy(path, folder / "alone.toml");
-  save_recording(path, recorded_copy("third"));
+  save_recording(path, recorded_launch("third"));
   fs::copy(path, folder / "whole.toml");
   fs::copy(folder / "a.files", folder / "whole.files");
-  save_recording(path, recorded_copy("fourth"));
+  save_recording(path, recorded_launch("fourth"));
   EXPECT_EQ(data_of("alone.toml"), "second");
   EXPECT_EQ(data_of("whole.toml"), "third");
   EXPECT_EQ(data_of("a.toml"), "fourth");
@@ -70,11 +72,11 @@ TEST_F(Saving, RemovesOnlyWhatNoRecordingNeeds) {
 }
 
 TEST_F(Saving, ThatFailsChangesNothing) {
-  Job broken = recorded_copy("second");
+  Job broken = recorded_launch("second");
   broken.steps.push_back({.work = KernelStep{folder / "gone.cubin"}});
   EXPECT_TRUE(fails_with("gone.cubin", [&] { save_recording(path, broken); }));
   EXPECT_TRUE(files().empty());
-  save_recording(path, recorded_copy("first"));
+  save_recording(path, recorded_launch("first"));
   const std::set<fs::path> before = files();
   EXPECT_TRUE(fails_with("gone.cubin", [&] { save_recording(path, broken); }));
   EXPECT_EQ(files(), before);
@@ -82,9 +84,9 @@ TEST_F(Saving, ThatFailsChangesNothing) {
 }
 
 TEST_F(Saving, PutsAFailedRunBesideOneThatSucceeded) {
-  Job crashed = recorded_copy("second");
+  Job crashed = recorded_launch("second");
   crashed.program.value().exit_status = 139;
-  save_recording(path, recorded_copy("first"));
+  save_recording(path, recorded_launch("first"));
   for (int time = 0; time < 2; ++time) EXPECT_EQ(save_recording(path, crashed), folder / "a.failed.toml");
   EXPECT_EQ(data_of("a.toml"), "first");
   EXPECT_EQ(data_of("a.failed.toml"), "second");
@@ -98,7 +100,7 @@ TEST_F(Saving, ReplacesNothingElse) {
 }
 
 TEST_F(Saving, NoticesDamageButNotOtherLineEnds) {
-  save_recording(path, recorded_copy("first"));
+  save_recording(path, recorded_launch("first"));
   for (const fs::path& file : {fs::path(path), *files(".txt").begin()}) {
     std::string text;
     for (const char letter : read_file(file)) text += letter == '\n' ? "\r\n" : std::string(1, letter);

@@ -52,7 +52,7 @@ void AddressBook::note_data(std::uint64_t address, std::string_view bytes) {
   const std::uint64_t lowest = address - messages::address_space_bytes;  // Gigabytes need a quick test.
   bytes.remove_prefix(std::min<std::size_t>(bytes.size(), -address % sizeof address));
   for_each_word(bytes, [&](std::size_t /*offset*/, std::uint64_t value) {
-    if (value - lowest > 2 * messages::address_space_bytes || points_to.size() >= max_regions) return;
+    if (value - lowest > 2 * messages::address_space_bytes) return;
     if (const Entry* entry = holder(value)) points_to.insert(entry->allocation.address);
     if (views_.contains(value)) points_to.insert(value);
   });
@@ -64,11 +64,54 @@ void AddressBook::note_copy(std::uint64_t to, std::uint64_t from) {
   entries_.at(target->allocation.address).points_to.insert(source->points_to.begin(), source->points_to.end());
 }
 
-bool AddressBook::is_whole(const MemoryRange& range) const {
-  constexpr double with_padding = 0.9;  // The last row of pitched memory ends early.
-  const auto found = entries_.find(range.address);
-  return found != entries_.end() &&
-         static_cast<double>(range.bytes) >= with_padding * static_cast<double>(found->second.allocation.bytes);
+void AddressBook::note_link(std::uint64_t holder_address, std::uint64_t target) {
+  if (const auto entry = entries_.find(holder_address); entry != entries_.end()) entry->second.points_to.insert(target);
+}
+
+std::optional<values::Pointer> AddressBook::note_pointer(std::uint64_t value) {
+  if (const auto view = views_.find(value); view != views_.end())
+    return values::Pointer{{}, view->second.range.address, view->second.range};
+  const Entry* found = holder(value);
+  if (found == nullptr) return std::nullopt;
+  Entry& entry = entries_.at(found->allocation.address);
+  entry.starts.insert(value);
+  return values::Pointer{{}, value, {entry.allocation.address, entry.allocation.bytes}, &entry.starts};
+}
+
+bool AddressBook::reach_managed(std::uint64_t address) {
+  const Entry* entry = holder(address);
+  return entry != nullptr && entry->allocation.managed && (entries_.at(entry->allocation.address).reached = true);
+}
+
+bool AddressBook::was_reached(std::uint64_t address) const {
+  return holder(address) != nullptr && holder(address)->reached;
+}
+
+bool AddressBook::is_allocated(std::uint64_t address) const {
+  const Entry* entry = holder(address);
+  return entry != nullptr && address - entry->allocation.address < entry->allocation.bytes;
+}
+
+std::vector<MemoryRange> AddressBook::linked_from(const std::vector<MemoryRegion>& regions, int module) const {
+  std::set<const Entry*> linked;
+  std::vector<const Entry*> open;
+  open.reserve(regions.size());
+  for (const MemoryRegion& region : regions) open.push_back(holder(region.range.address));
+  for (auto [variable, end] = variables_.equal_range(module); variable != end; ++variable)
+    open.push_back(holder(variable->second));
+  std::vector<MemoryRange> ranges;
+  while (!open.empty()) {
+    const Entry* entry = open.back();
+    open.pop_back();
+    if (entry == nullptr) continue;
+    for (const std::uint64_t target : entry->points_to) {
+      const Entry* found = holder(views_.contains(target) ? views_.at(target).range.address : target);
+      if (found == nullptr || !linked.insert(found).second) continue;
+      open.push_back(found);
+      ranges.push_back({found->allocation.address, found->allocation.bytes});
+    }
+  }
+  return ranges;
 }
 
 bool AddressBook::is_on_host(const MemoryRegion& region) const {
@@ -99,7 +142,7 @@ void AddressBook::reach(std::vector<MemoryRegion>& regions, std::uint64_t value,
 }
 
 std::vector<MemoryRegion> AddressBook::regions_of(const std::vector<std::string>& parameters, int module) const {
-  std::vector<MemoryRegion> regions, variables;
+  std::vector<MemoryRegion> regions;
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     for_each_word(parameters[i], [&](std::size_t offset, std::uint64_t value) {
       if (!is_pointer(value)) return;
@@ -113,14 +156,12 @@ std::vector<MemoryRegion> AddressBook::regions_of(const std::vector<std::string>
   };
   for (auto [variable, end] = variables_.equal_range(module); variable != end; ++variable) {
     const Entry* entry = holder(variable->second);
-    if (entry == nullptr) continue;
-    variables.push_back({entry->symbol, {variable->second, entry->allocation.bytes}, {}, true});
-    follow(entry, entry->symbol);
+    if (entry != nullptr) follow(entry, entry->symbol);
   }
   for (std::size_t i = 0; i < regions.size(); ++i) {  // NOLINT(modernize-loop-convert): it grows meanwhile
     if (regions[i].handle == 0) follow(holder(regions[i].range.end()), std::string(regions[i].name));
   }
-  regions.insert(regions.end(), variables.begin(), variables.end());
+
   return regions;
 }
 

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "roofcast/job/recorder/messages.hpp"
-#include "roofcast/job/recording.hpp"
+#include "roofcast/job/values/kernel_work.hpp"
 
 namespace roofcast::recorder {
 
@@ -22,19 +22,31 @@ class AddressBook {
   /// Notes the pointers in what the host copied to `address`.
   void note_data(std::uint64_t address, std::string_view bytes);
   void note_copy(std::uint64_t to, std::uint64_t from);
+  /// Notes that a kernel may store a pointer to one allocation in another.
+  void note_link(std::uint64_t holder_address, std::uint64_t target);
+  /// Notes a launch's parameter, and returns where it leads if it is a pointer or a handle.
+  std::optional<values::Pointer> note_pointer(std::uint64_t value);
+  /// Notes that the card reaches an allocation, and returns whether that is managed.
+  bool reach_managed(std::uint64_t address);
 
   [[nodiscard]] bool is_pointer(std::uint64_t value) const { return holder(value) || views_.contains(value); }
-  [[nodiscard]] bool is_whole(const MemoryRange& range) const;
+  /// Unlike a pointer, an address at an allocation's end is not within it.
+  [[nodiscard]] bool is_allocated(std::uint64_t address) const;
+  [[nodiscard]] bool was_reached(std::uint64_t address) const;
   [[nodiscard]] bool is_on_host(const MemoryRegion& region) const;
 
   /// Returns all that a kernel of that module can reach from these parameters.
   [[nodiscard]] std::vector<MemoryRegion> regions_of(const std::vector<std::string>& parameters, int module) const;
+  /// Returns the allocations to which pointers in those regions, or in the module's variables, may lead.
+  [[nodiscard]] std::vector<MemoryRange> linked_from(const std::vector<MemoryRegion>& regions, int module) const;
 
  private:
   struct Entry {
     messages::Allocation allocation;
     std::string symbol;
     std::set<std::uint64_t> points_to{};  ///< These are other allocations' starts and views' handles.
+    std::set<std::uint64_t> starts{};     ///< Launches have pointed to these places in it.
+    bool reached = false;
   };
 
   /// A pointer may be one past the end.

@@ -28,6 +28,12 @@ int CodeStore::target_of(const std::string& file, int code_target) {
   return known->second;
 }
 
+bool CodeStore::calls_printf(const KnownKernel& known) const {
+  const auto cubin =
+      dynamic_cast<const CompiledKernel&>(*known.kernel).origin().cubin(architecture_.compute_capability, 0);
+  return !cubin || contains(cubin->bytes, "vprintf");
+}
+
 void CodeStore::describe(KnownKernel& known) {
   known.kernel = load_deferred(known.file, {known.symbol});
   const auto& compiled = dynamic_cast<const CompiledKernel&>(*known.kernel);
@@ -37,8 +43,10 @@ void CodeStore::describe(KnownKernel& known) {
                                        : architecture_.threads_per_block;
   while (threads > warp_size && blocks_per_sm(architecture_, threads, code.resources) == 0) threads -= warp_size;
   known.resources = code.resources;
-  for (const Parameter& parameter : code.parameters)
+  for (const Parameter& parameter : code.parameters) {
     known.parameters.push_back({parameter.offset_bytes - code.parameters.front().offset_bytes, parameter.bytes});
+    known.parameter_offsets_bytes.push_back(parameter.offset_bytes);
+  }
   known.facts = {true,
                  code.resources.registers,
                  threads,
@@ -46,7 +54,8 @@ void CodeStore::describe(KnownKernel& known) {
                  code.resources.static_shared_bytes,
                  code.resources.local_bytes,
                  code.cluster.value_or(Dim3{0, 0, 0}),
-                 static_cast<int>(known.parameters.size())};
+                 static_cast<int>(known.parameters.size()),
+                 calls_printf(known)};
 }
 
 const KnownKernel& CodeStore::kernel(const std::string& file, const std::string& symbol) {
@@ -59,13 +68,6 @@ const KnownKernel& CodeStore::kernel(const std::string& file, const std::string&
         contains(text, file) ? formatted("{}the program{}", before(text, file), after(text, file)) : std::string(text);
   }
   return known->second;
-}
-
-std::uint64_t CodeStore::variable_bytes(const std::string& file, const std::string& symbol) const {
-  for (const toolchain::Variable& variable : module_variables(file, architecture_.compute_capability)) {
-    if (variable.symbol == symbol) return variable.bytes;
-  }
-  return 0;
 }
 
 }  // namespace roofcast::recorder

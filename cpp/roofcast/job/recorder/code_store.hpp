@@ -15,7 +15,8 @@ struct KnownKernel {
   Resources resources{};
   messages::Function::Reply facts{};
   std::vector<messages::Function::Parameter> parameters{};
-  std::string failure{};  ///< This says why it is not found.
+  std::vector<int> parameter_offsets_bytes{};  ///< in their constant bank
+  std::string failure{};                       ///< This says why it is not found.
 };
 
 /// Keeps the program's device code as files. A launch needs only attributes, so none waits for nvdisasm.
@@ -29,12 +30,10 @@ class CodeStore {
 
   const KnownKernel& kernel(const std::string& file, const std::string& symbol);
 
-  /// Returns 0 if the module has no such variable.
-  [[nodiscard]] std::uint64_t variable_bytes(const std::string& file, const std::string& symbol) const;
-
  private:
   void describe(KnownKernel& known);
   int target_of(const std::string& file, int code_target);
+  [[nodiscard]] bool calls_printf(const KnownKernel& known) const;
 
   const toolchain::ScratchFolder& folder_;
   const Architecture& architecture_;

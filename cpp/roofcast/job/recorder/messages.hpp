@@ -19,6 +19,8 @@ inline constexpr const char* socket_variable = "ROOFCAST_RECORDER";
 /// No real card has it, so as CUDA_VISIBLE_DEVICES it hides them all from a real driver.
 inline constexpr const char* card_uuid = "GPU-726f6f66-6361-7374-0000-000000000000";
 inline constexpr std::uint64_t address_space_bytes = std::uint64_t{1} << 42;  ///< Each process gets this much.
+/// The end of that space holds handles, and then the modules' variables.
+inline constexpr std::uint64_t handle_space_bytes = std::uint64_t{1} << 38;
 inline constexpr std::int64_t max_tail_bytes = std::int64_t{1} << 30;
 
 struct Hello {
@@ -58,7 +60,8 @@ struct Function {
     std::int64_t static_shared_bytes = 0;
     std::int64_t local_bytes = 0;
     Dim3 cluster{0, 0, 0};
-    int parameters = 0;  ///< So many Parameters follow.
+    int parameters = 0;      ///< So many Parameters follow.
+    bool may_print = false;  ///< Its module calls printf.
   };
   struct Parameter {
     int offset_bytes = 0;
@@ -67,10 +70,12 @@ struct Function {
 };
 
 /// The tail is the variable's symbol.
-struct VariableSize {
+struct Variable {
   int module = 0;
-
-  using Reply = std::uint64_t;  ///< It is 0 if there is none.
+  struct Reply {
+    std::uint64_t address = 0;
+    std::int64_t bytes = 0;  ///< It is 0 if there is none.
+  };
 };
 
 struct Resident {
@@ -93,12 +98,13 @@ struct Launch {
   int carveout_percent = -1;
 };
 
-/// An allocation begins, or with no bytes ends. For a variable of a module, the tail is its symbol.
+/// An allocation begins, or with no bytes ends. For a managed variable of a module, the tail is its symbol.
 struct Allocation {
   std::uint64_t address = 0;
   std::int64_t bytes = 0;
   bool on_host = false;
   int module = -1;
+  bool managed = false;
 };
 
 /// The program asked for memory.
@@ -121,7 +127,7 @@ struct View {
   bool filtered = false;
 };
 
-/// This is a copy or a memset. Address 0 is the host. The tail of a copy to the device is what it leaves in `to`.
+/// This is the time of a copy or a memset, whose values the next four messages move. Address 0 is the host.
 struct Move {
   std::uint64_t to = 0;
   std::uint64_t from = 0;
@@ -129,7 +135,48 @@ struct Move {
   std::int64_t span_bytes = 0;  ///< This includes the gaps between rows on the device.
   HostMemory memory = HostMemory::pinned;
   bool fills = false;
+};
+
+struct Rows {
+  std::uint64_t address = 0;
+  std::int64_t width_bytes = 0;
+  std::int64_t count = 1;
+  std::int64_t pitch_bytes = 0;
+
+  [[nodiscard]] std::int64_t span_bytes() const { return (count - 1) * pitch_bytes + width_bytes; }
+};
+
+/// The tail is the rows without their gaps.
+struct Write {
+  Rows to;
+};
+
+/// The reply is the rows without their gaps.
+struct Read {
+  Rows from;
+};
+
+struct Fill {
+  Rows to;
   std::uint32_t word = 0;
+};
+
+struct Copy {
+  Rows to;
+  Rows from;
+};
+
+/// The host touches these managed pages, or asks for them to be moved.
+struct Migration {
+  std::uint64_t address = 0;
+  std::int64_t bytes = 0;
+  bool prefetched = false;
+  bool to_device = false;
+};
+
+/// Asks what kernels have printed since the last time.
+struct Printed {
+  using Reply = std::uint64_t;  ///< So many bytes follow.
 };
 
 /// The tail is the operands' addresses.
@@ -164,8 +211,9 @@ struct Remark {
   Kind kind = Kind::uncounted;
 };
 
-using Message = std::variant<Hello, Goodbye, Framework, Module, Function, VariableSize, Resident, Launch, Allocation,
-                             MemoryRequest, View, Move, Call, Mark, Wait, Elapsed, Profiler, Remark>;
+using Message =
+    std::variant<Hello, Goodbye, Framework, Module, Function, Variable, Resident, Launch, Allocation, MemoryRequest,
+                 View, Move, Write, Read, Fill, Copy, Migration, Printed, Call, Mark, Wait, Elapsed, Profiler, Remark>;
 
 inline constexpr int host_stream = 0;
 inline constexpr int default_stream = 1;

@@ -18,6 +18,15 @@ constexpr int address_spaces = 4;
 constexpr int handles_per_process = 1 << 20;  ///< Streams and events each get so many.
 constexpr std::size_t max_recorder_warnings = 20;
 
+std::uint64_t first_address_of(int process) {
+  return first_device_address + process % address_spaces * messages::address_space_bytes;
+}
+
+void add_calls(std::vector<CountedName>& names, std::string_view name, std::int64_t calls = 1) {
+  const auto found = std::find_if(names.begin(), names.end(), [&](const auto& some) { return some.name == name; });
+  (found != names.end() ? *found : names.emplace_back(CountedName{std::string(name)})).calls += calls;
+}
+
 template <class Value>
 std::string bytes_of(const Value& value) {
   return {reinterpret_cast<const char*>(&value), sizeof value};
@@ -29,7 +38,7 @@ std::string bytes_of(const Value& value) {
 class Recorder::Handler {
  public:
   Handler(Recorder& recorder, Process& process, const messages::Queue& queue, std::string_view tail)
-      : self_(recorder), process_(process), queue_(queue), tail_(tail) {
+      : self_(recorder), card_(recorder.card_), process_(process), memory_(process.memory), queue_(queue), tail_(tail) {
     queue_.stream = stream(queue.stream);
   }
 
@@ -38,7 +47,7 @@ class Recorder::Handler {
   void operator()(const messages::Hello& hello) {
     self_.unfinished_.insert(hello.process_id);
     messages::Hello::Reply facts = facts_of(self_.device_);
-    facts.first_address = first_device_address + process_.number % address_spaces * messages::address_space_bytes;
+    facts.first_address = first_address_of(process_.number);
     reply = bytes_of(facts);
   }
 
@@ -46,11 +55,11 @@ class Recorder::Handler {
 
   void operator()(const messages::Framework& /*framework*/) { self_.frameworks_.emplace(tail_); }
 
-  void operator()(const messages::Module& /*module*/) { process_.modules.push_back(self_.code_.add_module(tail_)); }
+  void operator()(const messages::Module& /*module*/) { memory_.modules.push_back(self_.code_.add_module(tail_)); }
 
   void operator()(const messages::Function& function) {
     if (self_.progress_) self_.progress_("reading " + readable_name(std::string(tail_)));
-    const KnownKernel& kernel = self_.code_.kernel(process_.modules.at(function.module), std::string(tail_));
+    const KnownKernel& kernel = self_.code_.kernel(memory_.modules.at(function.module), std::string(tail_));
     process_.kernels.emplace_back(&kernel, function.module);
     if (!kernel.facts.found)
       self_.warn(formatted("{} cannot be launched: {}", readable_name(kernel.symbol), kernel.failure));
@@ -58,8 +67,17 @@ class Recorder::Handler {
     for (int i = 0; i < kernel.facts.parameters; ++i) reply += bytes_of(kernel.parameters[i]);
   }
 
-  void operator()(const messages::VariableSize& variable) {
-    reply = bytes_of(self_.code_.variable_bytes(process_.modules.at(variable.module), std::string(tail_)));
+  void operator()(const messages::Variable& question) {
+    const std::string symbol(tail_);
+    const ModuleVariables& variables = memory_.variables_of(question.module);
+    const toolchain::Variable* variable = variables.find(symbol);
+    reply = bytes_of(variable == nullptr ? messages::Variable::Reply{}
+                                         : messages::Variable::Reply{variables.addresses.at(symbol), variable->bytes});
+    if (variable == nullptr) return;
+    card_.later([&memory = memory_, module = question.module, symbol, kind = variable->kind] {
+      memory.load_variables(module);
+      if (kind == toolchain::Variable::Kind::constant) memory.variables_of(module).changed_constants.insert(symbol);
+    });
   }
 
   void operator()(const messages::Resident& question) {
@@ -71,46 +89,68 @@ class Recorder::Handler {
 
   void operator()(const messages::Launch& launch) {
     const auto [kernel, module] = process_.kernels.at(launch.function);
-    const std::size_t known = self_.job_.steps.size();
-    const std::int32_t step = self_.steps_.launch(*kernel, module, launch, submission(), tail_, process_.addresses);
-    self_.add_turn(queue_, step);
-    if (step < known) return;
-    for (const MemoryRegion& region : std::get<KernelStep>(self_.job_.steps[step].work).recorded->regions) {
-      if (region.pointers.empty() || !process_.addresses.is_on_host(region)) continue;
-      self_.warn(readable_name(kernel->symbol) + ": It is given host memory, which is timed as if it were the card's.");
-    }
+    card_.launch(memory_, queue_, {kernel, module, launch, submission(), std::make_shared<const std::string>(tail_)});
+    self_.count_guessed_reads();
+    ++self_.steps_taken_;
   }
 
   void operator()(const messages::Allocation& allocation) {
-    if (allocation.bytes > 0) return process_.addresses.add(allocation, tail_);
-    const std::int32_t step = self_.steps_.free(process_.addresses.remove(allocation.address));
-    if (step != Turn::none) self_.order_.add({}, step);
+    card_.later([&memory = memory_, allocation, symbol = std::string(tail_)] {
+      if (allocation.bytes == 0) return memory.release(allocation.address);
+      memory.addresses.add(allocation, symbol);
+      if (allocation.module >= 0) memory.place_managed_variable(allocation.module, symbol, allocation.address);
+    });
   }
 
   void operator()(const messages::MemoryRequest& request) { self_.note_request(process_, request); }
 
-  void operator()(const messages::View& view) { process_.addresses.add(view); }
+  void operator()(const messages::View& view) {
+    card_.later([&memory = memory_, view] { memory.addresses.add(view); });
+  }
 
   void operator()(const messages::Move& move) {
-    process_.addresses.note_data(move.to, tail_);
-    process_.addresses.note_copy(move.to, move.from);
-    if (move.bytes > 0) self_.add_turn(queue_, self_.steps_.move(move, tail_, process_.addresses));
+    card_.move(memory_, queue_, move);
+    ++self_.steps_taken_;
+  }
+
+  void operator()(const messages::Write& write) { card_.write(memory_, write.to, tail_); }
+  void operator()(const messages::Fill& fill) { card_.fill(memory_, fill.to, fill.word); }
+  void operator()(const messages::Copy& copy) { card_.copy(memory_, copy.to, copy.from); }
+  void operator()(const messages::Migration& migration) { card_.migrate(memory_, queue_, migration); }
+
+  void operator()(const messages::Read& read) {
+    values::Trust trust;
+    reply = card_.read(memory_, read.from, trust);
+    if (!trust.exact()) ++self_.guessed_reads_[*trust.guessed_work];
+  }
+
+  void operator()(const messages::Printed& /*question*/) {
+    const std::string text = card_.printed(memory_);
+    reply = bytes_of(messages::Printed::Reply{text.size()}) + text;
   }
 
   void operator()(const messages::Call& call) {
     CallStep step{call.call, {}, {.submission = submission()}};
     for_each_word(tail_, [&](std::size_t /*offset*/, std::uint64_t address) { step.addresses.push_back(address); });
-    self_.add_turn(queue_, self_.steps_.call(step));
+    card_.call(memory_, queue_, std::move(step));
+    self_.count_guessed_reads();
+    ++self_.steps_taken_;
   }
 
-  void operator()(const messages::Mark& mark) { self_.order_.mark(queue_, event(mark.event)); }
+  void operator()(const messages::Mark& mark) {
+    card_.later([&order = card_.order, queue = queue_, number = event(mark.event)] { order.mark(queue, number); });
+  }
 
-  void operator()(const messages::Wait& wait) { self_.order_.wait(queue_, {event(wait.event), stream(wait.stream)}); }
+  void operator()(const messages::Wait& wait) {
+    const messages::Wait numbered{event(wait.event), stream(wait.stream)};
+    card_.later([&order = card_.order, queue = queue_, numbered] { order.wait(queue, numbered); });
+  }
 
   void operator()(const messages::Elapsed& elapsed) {
+    card_.catch_up(Card::Asking::times);
     self_.clock_.follow(self_.job_.order, timing::Care::all_turns, self_.progress_);
     const auto seconds_at = [&](int number) {
-      return self_.clock_.turns()[self_.order_.turn_of(event(number))].end_seconds;
+      return self_.clock_.turns()[card_.order.turn_of(event(number))].end_seconds;
     };
     const Dispatch& dispatch = self_.device_.dispatch;
     const double events_own_seconds = std::max(dispatch.event_launch_seconds - dispatch.stream_launch_seconds, 0.0);
@@ -118,14 +158,15 @@ class Recorder::Handler {
   }
 
   void operator()(const messages::Profiler& profiler) {
-    if (profiler.on && !self_.order_.profiled()) self_.run_.uncounted.clear(), self_.run_.unknown_results.clear();
-    self_.order_.set_profiler(profiler.on);
+    if (profiler.on && !std::exchange(self_.profiled_, true)) self_.run_.uncounted.clear();
+    self_.counting_ = profiler.on || !self_.profiled_;
+    card_.set_profiler(profiler.on);
   }
 
   void operator()(const messages::Remark& remark) {
     using Kind = messages::Remark::Kind;
-    if (remark.kind == Kind::uncounted) self_.count(self_.run_.uncounted, tail_);
-    if (remark.kind == Kind::unknown_result) self_.count(self_.run_.unknown_results, tail_);
+    if (remark.kind == Kind::uncounted && self_.counting_) add_calls(self_.run_.uncounted, tail_);
+    if (remark.kind == Kind::unknown_result) ++self_.guessed_reads_[std::string(tail_)];
     if (remark.kind == Kind::private_interface) self_.warn(private_interface_message(tail_));
     if (remark.kind == Kind::no_address_space) self_.warn(address_space_message(tail_));
     if (remark.kind == Kind::refused) {
@@ -140,28 +181,44 @@ class Recorder::Handler {
   [[nodiscard]] Submission submission() const { return queue_.from_graph ? Submission::graph : Submission::stream; }
 
   Recorder& self_;
+  Card& card_;
   Process& process_;
+  ProcessMemory& memory_;
   messages::Queue queue_;
   std::string_view tail_;
 };
 
-Recorder::Recorder(const Device& device, const toolchain::ScratchFolder& folder, const Progress& progress)
-    : device_(device), progress_(progress), job_{.program = ProgramRun{}}, code_(folder, device.architecture) {}
+Recorder::Recorder(const Device& device, const toolchain::ScratchFolder& folder, std::int64_t budget_instructions,
+                   const Progress& progress, std::function<bool()> must_stop)
+    : device_(device),
+      progress_(progress),
+      job_{.program = ProgramRun{}},
+      code_(folder, device.architecture),
+      card_(job_, device, budget_instructions, progress, std::move(must_stop)) {
+  card_.warn = [this](const std::string& warning) { warn(warning); };
+}
 
 std::string Recorder::take(int connection, const messages::Envelope& envelope, std::string_view tail) {
   // A message that comes over a connection of its own must not use up a process's number.
   const bool apart = std::holds_alternative<messages::Goodbye>(envelope.message) ||
                      std::holds_alternative<messages::Framework>(envelope.message);
-  Process fresh{static_cast<int>(processes_.size())};
-  Process& process = apart ? fresh : processes_.try_emplace(connection, fresh).first->second;
+  const auto fresh = [&] {
+    const auto number = static_cast<int>(processes_.size());
+    const std::uint64_t first_variable_address =
+        first_address_of(number) + messages::address_space_bytes - messages::handle_space_bytes / 2;
+    return Process{number, {device_.architecture.compute_capability, first_variable_address}};
+  };
+  if (!apart && !processes_.contains(connection)) processes_.emplace(connection, fresh());
+  std::optional<Process> passing;
+  Process& process = apart ? passing.emplace(fresh()) : processes_.at(connection);
   Handler handler(*this, process, envelope.queue, tail);
   std::visit(handler, envelope.message);
   return std::move(handler.reply);
 }
 
-void Recorder::add_turn(const messages::Queue& queue, std::int32_t step) {
-  order_.add(queue, step);
-  ++steps_taken_;
+void Recorder::count_guessed_reads() {
+  for (const auto& [name, reads] : guessed_reads_) add_calls(run_.unknown_results, name, reads);
+  guessed_reads_.clear();
 }
 
 /// PyTorch answers a refusal by emptying its cache and asking again. If that succeeds, nothing has failed.
@@ -181,12 +238,6 @@ void Recorder::warn(const std::string& warning) {
     warnings.push_back(warning);
 }
 
-void Recorder::count(std::vector<CountedName>& names, std::string_view name) const {
-  if (!order_.counting()) return;
-  const auto found = std::find_if(names.begin(), names.end(), [&](const auto& some) { return some.name == name; });
-  ++(found != names.end() ? *found : names.emplace_back(CountedName{std::string(name)})).calls;
-}
-
 void Recorder::warn_of_fallbacks(int exit_status) {
   const bool unexplained = steps_taken_ == 0 && exit_status == 0 && run_.warnings.empty() && run_.uncounted.empty() &&
                            refused_bytes_.empty();
@@ -199,25 +250,25 @@ void Recorder::warn_of_fallbacks(int exit_status) {
 
 RecordedJob Recorder::finish(std::string name, ProgramRun run) {
   warn_of_fallbacks(run.exit_status);
-  const auto counts = [&](const Turn& turn) {
-    return turn.times > 0 && turn.step != Turn::none && !std::holds_alternative<FreeStep>(job_.steps[turn.step].work);
-  };
+  if (run.exit_status != 0) count_guessed_reads();
+  card_.catch_up(Card::Asking::nothing_more);
+  const auto counts = [&](const Turn& turn) { return turn.times > 0 && turn.step != Turn::none; };
   run.failed_allocation_bytes = run_.failed_allocation_bytes;
   if (run.failed_allocation_bytes == 0 && std::none_of(job_.order.begin(), job_.order.end(), counts)) {
     std::string causes;
     for (const std::string& warning : run_.warnings) causes += "\n  " + warning;
     for (const CountedName& call : run_.uncounted) causes += formatted("\n  {} is not modelled.", call.name);
-    fail("{} did no GPU work{}; it {}{}", name, order_.profiled() ? " while the profiler was on" : "", run.ending,
-         causes);
+    fail("{} did no GPU work{}; it {}{}", name, profiled_ ? " while the profiler was on" : "", run.ending, causes);
   }
   run.device = device_.name;
-  run.profiled = order_.profiled();
+  run.profiled = profiled_;
   run.peak_memory_bytes = run_.peak_memory_bytes;
   run.managed_bytes = run_.managed_bytes;
   run.uncounted = std::move(run_.uncounted);
   run.unknown_results = std::move(run_.unknown_results);
   run.warnings.insert(run.warnings.end(), run_.warnings.begin(), run_.warnings.end());
-  run.assumptions = steps_.assumptions();
+  run.assumptions = card_.steps.assumptions();
+  processes_.clear();  // The walks need only what the steps have kept.
   job_.path = std::move(name);
   job_.device = device_.name;
   job_.program = std::move(run);

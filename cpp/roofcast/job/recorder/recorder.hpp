@@ -1,13 +1,12 @@
 // This folder runs a program and makes a Job of what it asks of the GPU.
 //
 // run.cpp starts it with the stand-in runtime (cpp/runtime) preloaded, and Server passes on the messages of each of its
-// processes. The Recorder answers them. It has a CodeStore for kernels, an AddressBook that tells pointers from
-// numbers, a StepTable of distinct work, and a StreamOrder of turns. For the time between two events, it runs the
-// JobClock.
+// processes. The Recorder answers them, and gives their work to the Card. That has a KernelTable for machine code, a
+// StepTable of distinct work, a StreamOrder of turns, and for each process a ProcessMemory, whose AddressBook tells
+// pointers from numbers. For the time between two events, the Recorder runs the JobClock.
 #pragma once
 
-#include "roofcast/job/recorder/step_table.hpp"
-#include "roofcast/job/recorder/stream_order.hpp"
+#include "roofcast/job/recorder/card.hpp"
 #include "roofcast/job/run.hpp"
 #include "roofcast/job/timing/clock.hpp"
 
@@ -15,7 +14,8 @@ namespace roofcast::recorder {
 
 class Recorder {
  public:
-  Recorder(const Device& device, const toolchain::ScratchFolder& folder, const Progress& progress);
+  Recorder(const Device& device, const toolchain::ScratchFolder& folder, std::int64_t budget_instructions,
+           const Progress& progress, std::function<bool()> must_stop);
 
   /// Returns the reply, which for most messages is empty. The number tells connections apart.
   std::string take(int connection, const messages::Envelope& envelope, std::string_view tail);
@@ -34,31 +34,33 @@ class Recorder {
  private:
   struct Process {
     int number = 0;
-    std::vector<std::string> modules{};
+    ProcessMemory memory;
     std::vector<std::pair<const KnownKernel*, int>> kernels{};  ///< Each comes with its module.
-    AddressBook addresses{};
+
     std::int64_t last_refused_bytes = 0;  ///< This is 0 unless its latest request for memory was refused.
   };
   class Handler;
 
-  void add_turn(const messages::Queue& queue, std::int32_t step);
+  /// A guessed value matters only if the program goes on to do more work, or fails.
+  void count_guessed_reads();
   void note_request(Process& process, const messages::MemoryRequest& request);
   void warn_of_fallbacks(int exit_status);
   void warn(const std::string& warning);
-  void count(std::vector<CountedName>& names, std::string_view name) const;
 
   const Device& device_;
   const Progress& progress_;
   Job job_;
   ProgramRun run_;
   CodeStore code_;
-  StepTable steps_{job_.steps};
-  StreamOrder order_{job_.order};
+  Card card_;
   timing::JobClock clock_{job_, device_};
   std::map<int, Process> processes_;
   std::set<int> unfinished_;  ///< These processes have said Hello, but not Goodbye.
   std::set<std::string> frameworks_;
   std::multiset<std::int64_t> refused_bytes_;
+  std::map<std::string, std::int64_t> guessed_reads_;  ///< These are since the last launch or call.
+  bool profiled_ = false;
+  bool counting_ = true;
   std::int64_t peak_card_bytes_ = 0;
   std::int64_t steps_taken_ = 0;
 };

@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 
 #include <chrono>
+#include <cmath>
 #include <cstring>
 #include <filesystem>
 
@@ -86,12 +87,17 @@ RecordedJob run_recorded(const std::vector<std::string>& command, const Device& 
                          const Progress& progress) {
   if (options.step_limit < 1 || options.step_limit > highest_step_limit)
     fail("the limit must be from 1 to {}, not {}", highest_step_limit, options.step_limit);
+  if (!(options.budget_instructions >= 0)) fail("the budget must be a number of instructions, and not negative");
+  constexpr double endless_instructions = 1e18;
+  const auto budget_instructions =
+      static_cast<std::int64_t>(std::min(options.budget_instructions, endless_instructions));
   if (options.timeout_seconds && !(*options.timeout_seconds > 0)) fail("the timeout must be above 0");
   for (const char* tool : {"cuobjdump", "nvdisasm"}) toolchain::find_tool(tool);
   const auto folder = std::make_shared<const toolchain::ScratchFolder>();
   if (progress) progress("starting");
   const std::vector<std::string> runnable = recorder::runnable_command(command, device, options, *folder);
-  recorder::Recorder recorder(device, *folder, progress);
+  std::function<bool()> must_stop = [] { return false; };
+  recorder::Recorder recorder(device, *folder, budget_instructions, progress, [&] { return must_stop(); });
   ProgramRun run;
   {
     const recorder::PlainPath plain(folder->path());
@@ -99,8 +105,13 @@ RecordedJob run_recorded(const std::vector<std::string>& command, const Device& 
     recorder::Background background;
     const toolchain::StopRequests stop_requests;
     toolchain::Child program(recorder::over_stand_in(runnable, options, *folder, plain));
+    must_stop = [&, start = std::chrono::steady_clock::now()] {
+      return stop_requests.any() || std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() >
+                                        options.timeout_seconds.value_or(INFINITY);
+    };
     const std::string why_stopped =
         serve_program(program, server, recorder, background, stop_requests, options, progress);
+    must_stop = [stopped = must_stop()] { return stopped; };
     program.kill_all();
     run = ending_of(program.wait(), why_stopped);
     if (const auto& warning = background.warning()) run.warnings.push_back(*warning);

@@ -55,10 +55,14 @@ bool Server::read_from(Client& client, const Take& take) {
     if (client.unread.size() - done < wanted) break;
     const std::string reply = take(client.number, envelope,
                                    std::string_view(client.unread).substr(done + envelope_bytes, envelope.tail_bytes));
-    while (!reply.empty() && send(client.socket, reply.data(), reply.size(), MSG_NOSIGNAL) < 0 && errno == EINTR) {
+    for (std::string_view rest = reply; !rest.empty();) {
+      const ssize_t sent = send(client.socket, rest.data(), rest.size(), MSG_NOSIGNAL);
+      if (sent < 0 && errno != EINTR) break;
+      rest.remove_prefix(std::max<ssize_t>(sent, 0));
     }
   }
   client.unread.erase(0, done);
+  if (client.unread.empty() && client.unread.capacity() > 2 * part.size()) client.unread.shrink_to_fit(), wanted = 0;
   client.unread.reserve(wanted + part.size());
   return true;
 }

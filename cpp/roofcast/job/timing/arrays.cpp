@@ -23,7 +23,7 @@ struct Span {
 /// The accesses that go through one pointer.
 struct Use {
   Span all;
-  Span written;
+
   std::vector<Access*> accesses;
 };
 
@@ -76,7 +76,7 @@ std::vector<std::map<std::int64_t, Use>> uses_of(Workload& workload, const std::
       const Span span = whole_span(first, access, trips_around(block, i), pointer, region.range.bytes);
       Use& use = uses[access.buffer][pointer];
       use.all.add(span);
-      if (access.direction != Direction::load) use.written.add(span);
+
       use.accesses.push_back(&access);
     }
   }
@@ -92,7 +92,7 @@ void merge_overlapping(std::map<std::int64_t, Use>& uses) {
       continue;
     }
     first.all.add(second.all);
-    first.written.add(second.written);
+
     first.accesses.insert(first.accesses.end(), second.accesses.begin(), second.accesses.end());
     uses.erase(std::next(use));
   }
@@ -132,8 +132,7 @@ std::vector<Array> separate_arrays(Workload& workload, const std::vector<MemoryR
       }
       workload.buffers[index].bytes =
           (next == uses[buffer].end() ? whole.bytes : std::max(next->first, use.all.end)) - start;
-      arrays[index] = {region, use.all.empty() ? pointer : use.all.begin, use.written.empty() ? 0 : use.written.begin,
-                       use.written.bytes()};
+      arrays[index] = {region, use.all.empty() ? pointer : use.all.begin};
     }
   }
   return arrays;

@@ -8,8 +8,6 @@ namespace roofcast::timing {
 struct Array {
   int region = -1;  ///< -1 for a buffer that no region holds
   std::int64_t offset_bytes = 0;
-  std::int64_t written_offset_bytes = 0;
-  std::int64_t written_bytes = 0;
 };
 
 /// An allocator such as PyTorch's puts many arrays in one allocation, which the walk sees as one buffer. This gives

@@ -45,7 +45,7 @@ std::vector<std::uint64_t> JobClock::addresses_of(std::int32_t step, const Walk&
   std::vector<std::uint64_t> addresses(walk.arrays.size());
   for (std::size_t i = 0; i < addresses.size(); ++i) {
     const std::string& name = walk.scenario->workload.buffers[i].name;
-    if (const Array& array = walk.arrays[i]; array.region >= 0) {
+    if (const Array& array = walk.arrays[i]; array.region >= 0 && array.region < std::ssize(kernel.recorded->regions)) {
       addresses[i] = kernel.recorded->regions[array.region].range.address + array.offset_bytes;
     } else if (kernel.recorded) {
       addresses[i] = address_named(kernel.file + name);
@@ -110,7 +110,7 @@ void JobClock::follow(std::span<const Turn> order, Care care, const Progress& pr
   for (std::size_t i = 0; i < added.size(); ++i) {
     const bool exact = care == Care::all_turns || added[i].times > 0;
     const Cost* cost = added[i].step == Turn::none ? nullptr : &cost_of(added[i].step, walks[i], exact);
-    turns_.push_back({cost, 0, walks_.writers()[i]});
+    turns_.push_back({cost});
   }
   time_new(progress);
   for (std::size_t i = 0; i < added.size(); ++i) schedule(added[i], turns_[first + i]);

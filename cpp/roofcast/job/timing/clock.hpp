@@ -22,7 +22,6 @@ struct Cost {
 struct TimedTurn {
   const Cost* cost = nullptr;  ///< null for a wait
   double end_seconds = 0;
-  std::int32_t writer = Turn::none;  ///< of a copy to the host, the step whose output it reads
 };
 
 /// Does one thing at a time: the SMs, or the copies in one direction.

@@ -29,52 +29,54 @@ void relocate(std::string& bytes, const std::vector<MemoryRegion>& regions) {
   }
 }
 
+std::uint8_t byte_at(const KnownBytes& known, std::int64_t offset_bytes) {
+  const std::int64_t inside = offset_bytes - known.offset_bytes;
+  if (inside < 0 || inside >= known.bytes) return 0;
+  return known.data ? known.data->bytes[inside] : known.word >> inside % 4 * 8;
+}
+
 class RegionReader {
  public:
-  RegionReader(std::shared_ptr<const RecordedArguments> arguments, std::uint64_t start, const Pieces& pieces,
-               Reads* reads)
-      : arguments_(std::move(arguments)), start_(start), reads_(reads) {
-    std::copy_if(pieces.begin(), pieces.end(), std::back_inserter(pieces_),
-                 [](const Piece& piece) { return piece.is_known(); });
-  }
+  RegionReader(std::shared_ptr<const RecordedArguments> arguments, const MemoryRegion& region, Reads* reads)
+      : arguments_(std::move(arguments)), region_(region), reads_(reads) {}
 
   std::optional<std::uint32_t> operator()(std::int64_t offset_bytes, int bytes) const {
-    const std::uint64_t address = start_ + offset_bytes;
-    const auto piece = std::partition_point(pieces_.begin(), pieces_.end(),
-                                            [&](const Piece& some) { return some.range.end() <= address; });
-    const bool found = piece != pieces_.end() && piece->range.address <= address;
-    if (reads_ != nullptr) {
-      *reads_ = {std::min(reads_->begin, offset_bytes), std::max(reads_->end, offset_bytes + bytes), reads_->count + 1,
-                 reads_->unknown + (found && piece->writer == Turn::none ? 0 : 1)};
-    }
+    const auto known = std::ranges::partition_point(
+        region_.contents, [&](const KnownBytes& some) { return some.offset_bytes + some.bytes <= offset_bytes; });
+    const bool found = known != region_.contents.end() && known->offset_bytes <= offset_bytes;
+    if (reads_ != nullptr) *reads_ = {reads_->count + 1, reads_->unknown + (found ? 0 : 1)};
     if (!found) return std::nullopt;
-    if (piece->data && !piece->data->needed) piece->data->needed = true;
-    const std::uint64_t skipped = address % address_bytes;  // the word may be half of a pointer
+    if (known->data && !known->data->needed) known->data->needed = true;
+
+    // The word may be half of a pointer.
+    const auto skipped = static_cast<std::int64_t>((region_.range.address + offset_bytes) % address_bytes);
+    const std::int64_t first = offset_bytes - skipped, inside = first - known->offset_bytes;
     std::uint64_t value = 0;
-    for (std::size_t i = 0; i < address_bytes; ++i)
-      value |= std::uint64_t{piece->byte_at(address - skipped + i)} << 8 * i;
+    if (known->data && inside >= 0 && inside + address_bytes <= known->bytes) {
+      std::memcpy(&value, &known->data->bytes[inside], address_bytes);
+    } else {
+      for (int i = 0; i < address_bytes; ++i) value |= std::uint64_t{byte_at(*known, first + i)} << 8 * i;
+    }
     return relocated(value, arguments_->regions) >> 8 * skipped & ((std::uint64_t{1} << 8 * bytes) - 1);
   }
 
  private:
   std::shared_ptr<const RecordedArguments> arguments_;
-  std::uint64_t start_;
-  Pieces pieces_;
+  const MemoryRegion& region_;
   Reads* reads_;
 };
 
-/// Null if the host has written none of it, or it is very large.
-std::shared_ptr<const std::string> variable_bytes(const MemoryRegion& variable, const Pieces& pieces,
+/// Null if none of it is known, or it is very large.
+std::shared_ptr<const std::string> variable_bytes(const MemoryRegion& variable,
                                                   const std::vector<MemoryRegion>& regions) {
   constexpr std::int64_t largest_bytes = 16 << 20;  // each launch of the module gets a copy
   if (variable.range.bytes > largest_bytes) return nullptr;
   std::string bytes;
-  for (const Piece& piece : pieces) {
-    if (!piece.is_known()) continue;
-    if (piece.data) piece.data->needed = true;
-    bytes.resize(piece.range.address - variable.range.address);
-    for (std::uint64_t at = piece.range.address; at < piece.range.end(); ++at)
-      bytes += static_cast<char>(piece.byte_at(at));
+  for (const KnownBytes& known : variable.contents) {
+    if (known.data) known.data->needed = true;
+    bytes.resize(known.offset_bytes);
+    for (std::int64_t at = 0; at < known.bytes; ++at)
+      bytes += static_cast<char>(byte_at(known, known.offset_bytes + at));
   }
   relocate(bytes, regions);
   return bytes.empty() ? nullptr : std::make_shared<const std::string>(std::move(bytes));
@@ -89,21 +91,19 @@ std::vector<std::string> relocated_parameters(const RecordedArguments& arguments
 }
 
 std::shared_ptr<const LaidOutArguments> lay_out(const std::shared_ptr<const RecordedArguments>& arguments,
-                                                const Snapshot& snapshot, const std::vector<bool>& stated,
-                                                std::vector<Reads>* reads) {
+                                                const std::vector<bool>& stated, std::vector<Reads>* reads) {
   LaidOutArguments result{relocated_parameters(*arguments)};
-  if (reads != nullptr) reads->assign(snapshot.size(), {});
-  for (std::size_t i = 0; i < snapshot.size(); ++i) {
+  if (reads != nullptr) reads->assign(arguments->regions.size(), {});
+  for (std::size_t i = 0; i < arguments->regions.size(); ++i) {
     const MemoryRegion& region = arguments->regions[i];
     if (region.variable) {
-      if (auto bytes = variable_bytes(region, snapshot[i], arguments->regions)) result.variables[region.name] = bytes;
-      if (reads != nullptr) (*reads)[i] = {0, region.range.bytes};
+      if (auto bytes = variable_bytes(region, arguments->regions)) result.variables[region.name] = bytes;
+
       continue;
     }
-    const sass::Contents contents{
-        .kind = stated[i] ? sass::Contents::Kind::data : sass::Contents::Kind::unstated,
-        .known = RegionReader(arguments, region.range.address, snapshot[i], reads != nullptr ? &(*reads)[i] : nullptr),
-        .typed = false};
+    const sass::Contents contents{.kind = stated[i] ? sass::Contents::Kind::data : sass::Contents::Kind::unstated,
+                                  .known = RegionReader(arguments, region, reads != nullptr ? &(*reads)[i] : nullptr),
+                                  .typed = false};
     result.buffers.push_back({{region.name, region.range.bytes, region.pitch_bytes, region.texel_bytes},
                               contents,
                               region.filtered,

@@ -1,19 +1,14 @@
 // From a recorded launch's real addresses to the numbered buffers that the walk knows.
 #pragma once
 
-#include "roofcast/job/timing/memory_state.hpp"
+#include "roofcast/job/recording.hpp"
 
 namespace roofcast::timing {
 
-/// What each of a launch's regions holds when it starts.
-using Snapshot = std::vector<Pieces>;
-
 /// What a walk has read of one region.
 struct Reads {
-  std::int64_t begin = INT64_MAX;  ///< offsets in bytes
-  std::int64_t end = INT64_MIN;
   std::int64_t count = 0;
-  std::int64_t unknown = 0;  ///< of `count`, those that met no data, or data that a kernel has written since
+  std::int64_t unknown = 0;  ///< of `count`, those that met no data
 };
 
 /// The parameters with the walk's addresses in place of the program's.
@@ -22,7 +17,6 @@ std::vector<std::string> relocated_parameters(const RecordedArguments& arguments
 /// `stated` says for each region whether the walk may trust what it reads there. If `reads` is not null, the walk's
 /// reads are noted in it, so the result is then for one thread and one walk.
 std::shared_ptr<const LaidOutArguments> lay_out(const std::shared_ptr<const RecordedArguments>& arguments,
-                                                const Snapshot& snapshot, const std::vector<bool>& stated,
-                                                std::vector<Reads>* reads);
+                                                const std::vector<bool>& stated, std::vector<Reads>* reads);
 
 }  // namespace roofcast::timing

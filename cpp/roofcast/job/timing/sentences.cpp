@@ -57,7 +57,7 @@ void add_general_sentences(JobTotal& total) {
                   run.device));
   }
   total.assumptions.insert(total.assumptions.end(), run.assumptions.begin(), run.assumptions.end());
-  total.unknown_reads.insert(total.unknown_reads.end(), run.unknown_results.begin(), run.unknown_results.end());
+  total.unknown_reads = run.unknown_results;
 }
 
 }  // namespace roofcast::timing

@@ -32,8 +32,8 @@ class StepTimer {
 
   void operator()(const DeviceCopyStep& step) {
     const L2Contents l2 = cost_.l2.value_or(L2Contents{});
-    const double missed_bytes = step.word ? 0 : step.bytes * (1 - l2.found_shares.at(1));
-    const double read_bytes = step.word ? 0 : step.bytes;
+    const double missed_bytes = step.fills ? 0 : step.bytes * (1 - l2.found_shares.at(1));
+    const double read_bytes = step.fills ? 0 : step.bytes;
     const double written_bytes = written_through_bytes(step.bytes, read_bytes + step.bytes, device_.l2);
     const double clock_hz = device_.clock.sustained_mhz * mega;
     const double in_dram = dram_seconds(missed_bytes, written_bytes + l2.write_back_bytes, device_.dram);
@@ -64,8 +64,6 @@ class StepTimer {
     set_as_kernel(std::max(compute_seconds, in_dram) / step.efficiency,
                   compute_seconds > in_dram ? step.precision + " rate" : "DRAM bandwidth");
   }
-
-  void operator()(const FreeStep& /*step*/) {}
 
  private:
   void set(double duration_seconds, double gap_seconds, std::string bottleneck) {
@@ -105,7 +103,7 @@ Touched touched_by(const JobStep& step, const Device& device) {
     add(copy->on_device.address, copy->bytes, copy->direction == CopyDirection::to_device);
   } else if (const auto* inner = std::get_if<DeviceCopyStep>(&step.work)) {
     add(inner->to.address, inner->bytes, true);
-    if (!inner->word) add(inner->from, inner->bytes, false);
+    if (!inner->fills) add(inner->from, inner->bytes, false);
   } else if (const auto* call = std::get_if<CallStep>(&step.work)) {
     for (const library::Operand& operand : library::operands_of(call->call)) {
       const std::size_t index = touched.addresses.size();

@@ -53,7 +53,7 @@ PartTotal part_of(const JobStep& step, const Cost& cost, bool recorded) {
     const std::string what = !recorded ? format_bytes(copy->bytes) : managed ? "managed memory" : "copies";
     part = {.name = formatted("{} to the {}", what, target), .kind = "copy", .bytes = copy->bytes};
   } else if (const auto* inner = std::get_if<DeviceCopyStep>(&step.work)) {
-    part = {.name = inner->word ? "memsets" : "copies within the device", .kind = "copy", .bytes = inner->bytes};
+    part = {.name = inner->fills ? "memsets" : "copies within the device", .kind = "copy", .bytes = inner->bytes};
   } else if (const auto* call = std::get_if<CallStep>(&step.work)) {
     part.name = library::name_of(call->call);
   }
@@ -92,7 +92,7 @@ class Summary {
 
   void add(const Turn& turn, const TimedTurn& timed) {
     const double before_seconds = std::exchange(end_seconds_, std::max(end_seconds_, timed.end_seconds));
-    if (timed.cost == nullptr || std::holds_alternative<FreeStep>(job_.steps[turn.step].work)) return;
+    if (timed.cost == nullptr) return;
     const auto [part, bytes] = part_for(turn.step, *timed.cost);
     if (turn.times == 0) {
       skipped_seconds_ += end_seconds_ - before_seconds;
@@ -102,7 +102,7 @@ class Summary {
     if (!job_.program) steps_[turn.step].add(*timed.cost, turn.times);
     const auto times = static_cast<double>(turn.times);
     parts_[part].bytes += bytes * times;
-    if (timed.writer != Turn::none) ++reads_of_part_[step_parts_[timed.writer].first];
+
     if (total_.timeline.size() < max_timeline_entries) {
       total_.timeline.push_back({part, turn.stream, turn.times,
                                  timed.end_seconds - timed.cost->seconds * times - skipped_seconds_,
@@ -115,7 +115,7 @@ class Summary {
     name_kernels();
     add_steps(progress);
     for (std::size_t i = 0; i < parts_.size(); ++i) total_up(parts_[i], tallies_[i]);
-    for (const auto& [part, calls] : reads_of_part_) total_.unknown_reads.push_back({parts_[part].name, calls});
+
     add_general_sentences(total_);
     sort_parts();
     return std::move(total_);
@@ -207,7 +207,7 @@ class Summary {
   std::vector<Tally> steps_;    ///< by step, unless the job is a recording
   std::map<std::pair<std::string, std::string>, std::int32_t> part_numbers_;
   std::vector<std::pair<std::int32_t, double>> step_parts_;  ///< each step's part, and the bytes that it copies
-  std::map<std::int32_t, std::int64_t> reads_of_part_;
+
   Sentences sentences_;
   double end_seconds_ = 0;
   double skipped_seconds_ = 0;

@@ -7,40 +7,26 @@
 namespace roofcast::timing {
 namespace {
 
-bool points_at_data(const MemoryRegion& region, const Pieces& pieces) {
-  const auto holds_pointer = [&](const Piece& piece) {
-    return std::any_of(region.pointers.begin(), region.pointers.end(), [&](std::int64_t offset) {
-      return region.range.address + offset - piece.range.address < piece.range.bytes;
-    });
-  };
-  return std::any_of(pieces.begin(), pieces.end(), [&](const Piece& piece) {
-    return piece.is_known() && piece.writer == Turn::none && (region.pointers.empty() || holds_pointer(piece));
-  });
-}
-
 /// A few reads go astray in any walk, such as those past an array's end whose results go unused.
 bool is_mostly_known(const Reads& reads) { return 8 * reads.unknown <= reads.count; }
 
 /// The walk advises stating the contents, which in a recording cannot be done.
-bool explain_guesses(std::vector<std::string>& sentences) {
+void explain_guesses(std::vector<std::string>& sentences) {
   constexpr std::string_view lead = " depend on the contents of ";
-  bool found = false;
+
   for (std::string& sentence : sentences) {
     if (!contains(sentence, lead)) continue;
     const std::string_view rest = after(sentence, lead);
-    sentence = formatted("{}{}{}, which only kernels write, so they are guessed.", before(sentence, lead), lead,
+    sentence = formatted("{}{}{}, which were not worked out, so they are guessed.", before(sentence, lead), lead,
                          rest.substr(0, rest.find_first_of(",;")));
-    found = true;
   }
-  return found;
 }
 
-/// Returns whether any data was guessed.
-bool explain(Workload& workload) {
+void explain(Workload& workload) {
   std::erase_if(workload.assumptions,  // in a program, it is no assumption
                 [](const std::string& text) { return text.ends_with("which the driver would take."); });
-  const bool assumed = explain_guesses(workload.assumptions);
-  return explain_guesses(workload.warnings) || assumed;
+  explain_guesses(workload.assumptions);
+  explain_guesses(workload.warnings);
 }
 
 /// For advice and what-if, which walk the launch again and must find the same buffers.
@@ -71,21 +57,23 @@ Scenario recorded_scenario(Walk& walk, const KernelStep& step, const std::shared
                            const Device& device) {
   const std::vector<MemoryRegion>& regions = step.recorded->regions;
   std::vector<bool> stated(regions.size());
-  for (std::size_t i = 0; i < regions.size(); ++i) stated[i] = points_at_data(regions[i], walk.snapshot[i]);
+  for (std::size_t i = 0; i < regions.size(); ++i) stated[i] = !regions[i].contents.empty();
   Scenario scenario{std::make_shared<RecordedKernel>(kernel, step.recorded), device, step.launch, step.conditions};
+  std::vector<Reads> reads;
   const auto walk_once = [&] {
-    scenario.launch.laid_out = lay_out(step.recorded, walk.snapshot, stated, &walk.reads);
+    scenario.launch.laid_out = lay_out(step.recorded, stated, &reads);
     scenario.workload = kernel->workload(device, scenario.launch);
   };
   walk_once();
   const std::vector<bool> expected = stated;
   for (std::size_t i = 0; i < regions.size(); ++i) {
-    if (walk.reads[i].count > 0) stated[i] = is_mostly_known(walk.reads[i]);
+    if (reads[i].count > 0) stated[i] = is_mostly_known(reads[i]);
   }
   if (stated != expected) walk_once();
-  scenario.launch.laid_out = lay_out(step.recorded, walk.snapshot, stated, nullptr);
+  scenario.launch.laid_out = lay_out(step.recorded, stated, nullptr);
   walk.arrays = separate_arrays(scenario.workload, regions);
-  walk.guesses_data = explain(scenario.workload);
+  explain(scenario.workload);
+  walk.guesses_data = step.recorded->guessed;
   return scenario;
 }
 

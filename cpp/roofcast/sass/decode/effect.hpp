@@ -128,6 +128,7 @@ struct MemoryForm {
   AtomicFunction atomic = nullptr;
   bool returns = false;            ///< an atomic whose old value the code takes
   bool commutes = false;           ///< an atomic whose final result is the same in any order
+  bool publishes = false;          ///< a store that other blocks are meant to see while the kernel runs
   Element used_as = Element::i32;  ///< what the code takes a loaded value for
 };
 inline constexpr int address_inputs = 4;

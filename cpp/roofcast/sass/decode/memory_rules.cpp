@@ -109,6 +109,8 @@ Slot texture_handle_of(Lowering& to, const Operand& second) {
   return to.given({Given::Kind::bank_word, 4 * static_cast<u32>(word->bits)});
 }
 
+bool is_coherent(const Lowering& to) { return to.has("GPU") || to.has("MMIO") || (to.has("STRONG") && to.has("SYS")); }
+
 }  // namespace
 
 void load(Lowering& to) {
@@ -117,7 +119,7 @@ void load(Lowering& to) {
   const Operand& second = to.peek().is(Kind::value_register) ? to.take() : first;  // 32 bytes name two quadruples
   const Operand& place = to.take();
   const Address address = address_of(to, place, window_of(to.statement()), Direction::load);
-  form_of(to, address).access.bypasses_l1 = to.has("GPU") || to.has("MMIO") || (to.has("STRONG") && to.has("SYS"));
+  form_of(to, address).access.bypasses_l1 = is_coherent(to);
   const Slot taking_part = to.take_predicate(true);
   record_access(to, address, taking_part);
   std::vector<Slot> words = load_words(to, address, taking_part);
@@ -129,6 +131,7 @@ void store(Lowering& to) {
   const Operand &place = to.take(), &first = to.take();
   const Operand& second = to.peek().is(Kind::value_register) ? to.take() : first;
   const Address address = address_of(to, place, window_of(to.statement()), Direction::store);
+  form_of(to, address).publishes = is_coherent(to);
   record_access(to, address, to.number(1));
   to.instruction().opaque = to.statement().name.ends_with("AS");  // It also signals a barrier in another block.
   if (to.statement().name == "STG" && !to.executes()) return;

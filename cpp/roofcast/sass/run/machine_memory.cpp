@@ -178,8 +178,10 @@ void Machine::load(const Effect& effect, const Mask& mask) {
   const int bytes = std::min(form.access.width_bytes, 4);
   Taint from = taint_of(effect);
   if (target.buffer >= 0) {
-    const bool unstated = world.memory.buffers()[target.buffer].contents.kind == Contents::Kind::unstated;
-    if (form.access.bypasses_l1 && !form.access.asynchronous && unstated && (from & open_loops) != 0) {
+    // Given contents are those at the start, which say nothing of what other blocks have published since.
+    const bool may_be_published =
+        world.blocks_publish || world.memory.buffers()[target.buffer].contents.kind == Contents::Kind::unstated;
+    if (form.access.bypasses_l1 && !form.access.asynchronous && may_be_published && (from & open_loops) != 0) {
       from |= taint::published;
       world.published_sources |= world.memory.buffer_taint(target.buffer);
     }

@@ -23,6 +23,7 @@ World::World(const DecodedKernel& decoded, const BoundLaunch& bound, bool every_
       launch(bound),
       exhaustive(every_iteration),
       threads(static_cast<int>(bound.block.count())),
+      blocks_publish(std::ranges::any_of(decoded.forms, &MemoryForm::publishes)),
       memory(decoded, bound),
       patterns(threads),
       reserve(reserve_for(bound)),

@@ -27,6 +27,7 @@ struct World {
   const BoundLaunch& launch;
   bool exhaustive;
   int threads;
+  bool blocks_publish;
   LaunchMemory memory;
   Patterns patterns;
   Effort effort = 0;

@@ -1,0 +1,108 @@
+#include "roofcast/job/recorder/steering.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "roofcast/base/hash.hpp"
+
+namespace roofcast::recorder {
+namespace {
+
+using Branches = execution::Goal::Branches;
+
+/// A walk takes about as long as so many executed instructions, and ten times as long on real arrays.
+constexpr std::int64_t walk_instructions = 400'000;
+constexpr std::int64_t data_walk_factor = 10;
+/// Most branches on floats only guard against odd numbers, so little is spent on knowing them.
+constexpr std::int64_t most_instructions_for_floats = 30'000'000;
+
+bool is_usable(const values::Piece& piece) {
+  return piece.output() == nullptr && piece.trust.level != values::Trust::Level::guessed;
+}
+
+}  // namespace
+
+std::uint64_t steering_key(const std::vector<std::string>& parameters, const std::vector<int>& offsets_bytes,
+                           const sass::Steering& steering) {
+  constexpr int word_bytes = 4;
+  std::string bytes;
+  for (std::size_t i = 0; i < parameters.size(); ++i) {
+    for (int byte = 0; byte < std::ssize(parameters[i]); ++byte) {
+      if (steering.all_parameters || steering.parameter_words.contains((offsets_bytes[i] + byte) / word_bytes))
+        bytes += parameters[i][byte];
+    }
+  }
+  return hash_bytes(bytes);
+}
+
+std::uint64_t SteeringData::identity() const {
+  std::uint64_t key = hash_integers(guessed);
+  for (const SteeringArray& array : arrays)
+    key = hash_integers(key, array.range.address, values::identity_of(array.pieces, array.range.address));
+  return key;
+}
+
+SteeringData gather_steering_data(values::Step& step, const values::KernelWork& work, const sass::Steering& steering,
+                                  values::Evaluator& evaluator) {
+  const execution::Demands& costly = work.executable().demands({.branches = Branches::costly, .all_addresses = true});
+  std::set<int> mattering, mattering_integers;
+  std::ranges::set_intersection(costly.loads, steering.loads, std::inserter(mattering, mattering.end()));
+  std::ranges::set_difference(mattering, steering.float_loads,
+                              std::inserter(mattering_integers, mattering_integers.end()));
+
+  SteeringData data;
+  for (std::size_t use = 0; use < work.uses.size(); ++use) {
+    if (!work.is_read_by(use, steering.loads, steering.constants)) continue;
+    values::Pieces& found = step.found[work.uses[use].array];
+    values::resolve(found);
+    const MemoryRange range = values::required_range(step, use);
+    SteeringArray array{range, work.symbol_of(use), values::pieces_within(found, range)};
+    if (work.is_read_by(use, mattering, costly.constants)) {
+      const bool integers = work.is_read_by(use, mattering_integers, costly.constants);
+      evaluator.work_out_if_affordable(array.pieces, integers ? INT64_MAX : most_instructions_for_floats);
+      data.missing |= integers && !std::ranges::all_of(array.pieces, is_usable);
+      data.guessed |= integers && std::ranges::any_of(array.pieces,
+                                                      [](const values::Piece& piece) { return !piece.trust.exact(); });
+    }
+    std::erase_if(array.pieces, std::not_fn(is_usable));
+    if (!array.pieces.empty()) data.arrays.push_back(std::move(array));
+  }
+  data.guessed |= data.missing;
+  return data;
+}
+
+bool ExecutedCounts::agrees_with(const ExecutedCounts& other) const {
+  constexpr std::int64_t parts = 50;
+  return std::ranges::equal(counts, other.counts,
+                            [](std::int64_t a, std::int64_t b) { return parts * std::abs(a - b) <= std::max(a, b); });
+}
+
+std::optional<ExecutedCounts> executed_counts(values::Step& step, values::KernelWork& work, bool reads_data,
+                                              values::Evaluator& evaluator) {
+  const std::int64_t limit = walk_instructions * (reads_data ? data_walk_factor : 1);
+  const values::Attempt& attempt = work.attempt(execution::Goal{.branches = Branches::all, .all_addresses = true});
+  if (attempt.instructions > limit) return std::nullopt;
+
+  std::int64_t requests = 0, lanes = 0, sectors = 0, addresses = 0;
+  const auto count = [&](const execution::ObservedAccess& access) {
+    ++requests;
+    lanes += std::popcount(access.lanes);
+    // Lanes that share a place are nearly always neighbours, so changes from lane to lane are counted.
+    std::uint64_t last = UINT64_MAX;
+    for (std::uint32_t rest = access.lanes; rest != 0; rest &= rest - 1) {
+      const std::uint64_t address = access.addresses[std::countr_zero(rest)];
+      sectors += (address ^ last) >= sector_bytes ? 1 : 0;
+      addresses += address != last ? 1 : 0;
+      last = address;
+    }
+  };
+  const execution::Outcome outcome = evaluator.try_out(step, attempt, {.instruction_limit = limit, .observe = count});
+  if (outcome.ending != execution::Outcome::Ending::finished) {
+    work.note_overrun(attempt, limit);
+    return std::nullopt;
+  }
+  return ExecutedCounts{
+      {outcome.passed_instructions, outcome.longest_warp_instructions, requests, lanes, sectors, addresses}};
+}
+
+}  // namespace roofcast::recorder

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "roofcast/job/values/evaluator.hpp"
+#include "roofcast/job/values/kernel_work.hpp"
+#include "roofcast/sass/walk.hpp"
+
+// What steers a launch's walk: some of its parameters, and the arrays whose values reach an address or a branch.
+namespace roofcast::recorder {
+
+/// The arguments, with zeros for the words that steer nothing. `offsets_bytes` are the parameters' in their bank.
+std::uint64_t steering_key(const std::vector<std::string>& parameters, const std::vector<int>& offsets_bytes,
+                           const sass::Steering& steering);
+
+struct SteeringArray {
+  MemoryRange range;
+  std::string symbol;     ///< of a variable
+  values::Pieces pieces;  ///< only words and buffers
+};
+
+struct SteeringData {
+  std::vector<SteeringArray> arrays;
+  bool missing = false;  ///< some values that matter could not be worked out
+  bool guessed = false;  ///< that, or some follow from a guess
+
+  /// Equal only if the values are.
+  [[nodiscard]] std::uint64_t identity() const;
+};
+
+/// Values that decide an address, a loop or much code are worked out. Others are taken only where they are known.
+SteeringData gather_steering_data(values::Step& step, const values::KernelWork& work, const sass::Steering& steering,
+                                  values::Evaluator& evaluator);
+
+/// What a launch does, counted by executing its addresses and branches.
+struct ExecutedCounts {
+  std::array<std::int64_t, 6> counts{};
+
+  /// Within a fiftieth, which is a fraction of the model's own error.
+  [[nodiscard]] bool agrees_with(const ExecutedCounts& other) const;
+};
+
+/// Empty where that would take longer than a walk.
+std::optional<ExecutedCounts> executed_counts(values::Step& step, values::KernelWork& work, bool reads_data,
+                                              values::Evaluator& evaluator);
+
+}  // namespace roofcast::recorder

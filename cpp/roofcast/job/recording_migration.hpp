@@ -1,0 +1,26 @@
+#pragma once
+
+#include <map>
+
+#include "roofcast/job/job.hpp"
+
+namespace roofcast {
+
+/// Version 1 of recordings kept data with the copies that brought it, where later ones keep it with the launches that
+/// it steers. It also had a step for each allocation's end.
+struct VersionOneSteps {
+  struct Copied {
+    std::shared_ptr<const HostData> data{};  ///< null for a memset, and where it was not kept
+    std::uint32_t word = 0;
+    bool whole = false;  ///< it covers a whole allocation
+  };
+
+  std::vector<std::int32_t> numbers;      ///< among the job's steps, of each step in the file; Turn::none for an end
+  std::map<std::int32_t, Copied> copies;  ///< by the number in the file, like the next
+  std::map<std::int32_t, MemoryRange> ends;
+};
+
+/// The job's turns still have the numbers of the file.
+void migrate_from_version_1(Job& job, const VersionOneSteps& steps);
+
+}  // namespace roofcast

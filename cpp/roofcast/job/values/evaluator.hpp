@@ -1,0 +1,57 @@
+#pragma once
+
+#include "roofcast/job/progress.hpp"
+#include "roofcast/job/values/stage.hpp"
+
+namespace roofcast::values {
+
+/// Runs the steps behind a need, and counts their instructions.
+class Evaluator {
+ public:
+  /// `must_stop` is asked now and then. Once it holds, all further outputs are guessed.
+  Evaluator(std::int64_t budget_instructions, const Progress& progress, std::function<bool()> must_stop);
+
+  /// Tells a step's stray access to another array from one a little past an allocation's end.
+  std::function<bool(std::uint64_t address)> is_allocated;
+
+  /// Afterwards no piece is an output. The costliest steps are guessed, until the rest are within the budget.
+  void work_out(Pieces& pieces);
+  /// Likewise for an output that holds what a kernel prints.
+  void work_out(const std::shared_ptr<Output>& output);
+
+  /// For a walk, which can do without: works them out only if that needs no guess that the host's needs would be
+  /// spared, and costs no more than `most_instructions`.
+  void work_out_if_affordable(Pieces& pieces, std::int64_t most_instructions);
+
+  /// Runs an attempt whose inputs are known, and keeps no result.
+  execution::Outcome try_out(Step& step, const Attempt& attempt, const execution::Options& options);
+
+  [[nodiscard]] std::int64_t executed_instructions() const { return executed_instructions_; }
+
+ private:
+  using Outputs = std::vector<std::weak_ptr<Output>>;
+
+  struct Survey {
+    std::int64_t instructions = 0;
+    std::int64_t costliest_instructions = 0;
+    bool meets_guess = false;
+  };
+
+  /// Of the steps that would run if those above `most_per_step` were guessed. It stops once they exceed `limit`.
+  Survey survey(Outputs open, std::int64_t most_per_step, std::int64_t limit);
+  void work_out(const Outputs& wanted);
+  /// Returns what is left of the allowance.
+  std::int64_t evaluate(Outputs open, std::int64_t most_per_step, std::int64_t allowance);
+  /// Returns the instructions that it took.
+  std::int64_t run(const std::shared_ptr<Step>& step, const Attempt& attempt, std::int64_t limit);
+
+  std::int64_t left_for_host_;
+  std::int64_t left_for_walks_;
+  const Progress& progress_;
+  std::function<bool()> must_stop_;
+  Assemblies assemblies_;
+  std::int64_t executed_instructions_ = 0;
+  std::uint64_t visits_ = 0;
+};
+
+}  // namespace roofcast::values

@@ -1,0 +1,116 @@
+#include "roofcast/job/values/guessed_outputs.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+namespace roofcast::values {
+namespace {
+
+constexpr std::int64_t sample_instructions = 100'000;
+constexpr std::int64_t longest_sample_instructions = 2'000'000;  ///< Even one block may take far more than the rest.
+constexpr std::int64_t most_sample_blocks = 256;
+constexpr std::int64_t sampled_input_bytes = 1 << 20;
+constexpr std::int64_t most_sample_bytes = 16 << 10;
+
+/// Whether a guess fills the use's range, rather than leaving what was there.
+bool is_overwritten(const Work& work, const Use& use) {
+  const auto reads_it = [&](const Use& other) {
+    return !other.writes && overlap_of(other.sampled, use.sampled).bytes > 0;
+  };
+  return use.sampled.bytes > 0 && (use.guess.either_sign || std::ranges::none_of(work.uses, reads_it));
+}
+
+void write_known(const Pieces& pieces, const MemoryRange& array, std::byte* data) {
+  for (const Piece& piece : pieces) {
+    std::byte* place = data + (piece.range.address - array.address);
+    if (piece.output() == nullptr) {
+      write_out(piece, place);
+      continue;
+    }
+    const Output& output = **piece.output();
+    const std::uint64_t start = piece.range.address - piece.shift;
+    for (const Piece& guess : pieces_within(guessed_result(*output.step, output.index), {start, piece.range.bytes})) {
+      if (guess.output() == nullptr) write_out(guess, place + (guess.range.address - start));
+    }
+  }
+}
+
+}  // namespace
+
+Pieces guessed_result(const Step& step, std::size_t output, const std::shared_ptr<const std::string>& sample) {
+  const Work& work = *step.work;
+  const Trust trust{Trust::Level::guessed, work.name};
+  Pieces result;
+  for (const Use& use : work.uses) {
+    if (use.writes && use.output == output) result = pieces_within(step.found[use.array], work.outputs[output]);
+  }
+  for (const Use& use : work.uses) {
+    if (!use.writes || use.output != output) continue;
+    Pieces kept{{use.likely, 0U}};
+    for (const Piece& piece : pieces_within(result, use.likely)) replace_range(kept, piece.range, {piece});
+    for (Piece& piece : kept) piece.trust.lower_to(trust);
+    replace_range(result, use.likely, kept);
+    if (!is_overwritten(work, use)) continue;
+    const Piece guess = sample ? Piece{use.sampled, Guess{.sample = sample}, use.sampled.address, trust}
+                               : Piece{use.sampled, use.guess, 0, trust};
+    replace_range(result, use.sampled, {guess});
+  }
+  return result;
+}
+
+std::shared_ptr<const std::string> sample_of(Step& step, const Attempt& attempt, std::size_t output) {
+  Work& work = *step.work;
+  const auto is_wanted = [&](const Use& use) {
+    return use.writes && use.output == output && is_overwritten(work, use);
+  };
+  // One sample cannot stand for several arrays, whose types may differ.
+  if (attempt.instructions == Attempt::impossible || work.blocks() == 0 ||
+      std::ranges::count_if(work.uses, is_wanted) != 1)
+    return nullptr;
+  const Use& wanted = *std::ranges::find_if(work.uses, is_wanted);
+
+  std::map<std::size_t, Buffer> buffers;
+  for (std::size_t index = 0; index < work.uses.size(); ++index) {
+    if (!attempt.uses[index]) continue;
+    const Use& use = work.uses[index];
+    const MemoryRange& array = work.arrays[use.array];
+    const Buffer& buffer = buffers.try_emplace(use.array, array.bytes, 0).first->second;
+    if (use.writes) continue;
+    resolve(step.found[use.array]);
+    const MemoryRange start{(use.sampled.bytes > 0 ? use.sampled : use.possible).address, sampled_input_bytes};
+    write_known(pieces_within(step.found[use.array], overlap_of(start, use.possible)), array, buffer.data);
+  }
+  const Buffer marks(work.arrays[wanted.array].bytes, 0);
+  std::vector<execution::Segment> segments;
+  for (const auto& [index, buffer] : buffers) {
+    const bool written =
+        std::ranges::any_of(work.uses, [&, index = index](const Use& use) { return use.writes && use.array == index; });
+    segments.push_back(
+        {work.arrays[index].address, buffer.bytes, buffer.data, written, index == wanted.array ? marks.data : nullptr});
+  }
+
+  const std::int64_t per_block = std::max<std::int64_t>(attempt.instructions / work.blocks(), 1);
+  std::vector<std::int64_t> blocks(
+      std::clamp<std::int64_t>(sample_instructions / per_block, 1, std::min(work.blocks(), most_sample_blocks)));
+  std::iota(blocks.begin(), blocks.end(), 0);
+  work.run(attempt, std::move(segments), *step.details, {longest_sample_instructions, std::move(blocks)});
+
+  const std::uint64_t offset = wanted.sampled.address - work.arrays[wanted.array].address;
+  const std::byte* first = marks.data + offset;
+  const std::byte* end = std::find(first, first + std::min(wanted.sampled.bytes, most_sample_bytes), std::byte{0});
+  if (end == first) return nullptr;
+  return std::make_shared<const std::string>(reinterpret_cast<const char*>(buffers.at(wanted.array).data + offset),
+                                             end - first);
+}
+
+bool sample_suffices(const Work& work, const Attempt& attempt) {
+  for (std::size_t index = 0; index < work.uses.size(); ++index) {
+    const Use& use = work.uses[index];
+    const bool has_integers = use.guess.element && *use.guess.element < sass::Element::f8;
+    if (attempt.uses[index] && use.writes && (has_integers || (use.follows_data && !use.guess.element))) return false;
+  }
+  return true;
+}
+
+}  // namespace roofcast::values

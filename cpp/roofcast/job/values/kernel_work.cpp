@@ -1,0 +1,168 @@
+#include "roofcast/job/values/kernel_work.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "roofcast/job/values/reach.hpp"
+
+namespace roofcast::values {
+namespace {
+
+/// A probe stops here, and its block is then taken to be several times as long.
+constexpr std::int64_t longest_probe_instructions = 1'000'000;
+constexpr std::int64_t unfinished_probe_factor = 4;
+/// Making a launch's memory ready takes about as long as so many instructions.
+constexpr std::int64_t start_instructions = 2000;
+
+}  // namespace
+
+KernelWork::KernelWork(KernelCall call) : Work(call.kernel->name), call_(std::move(call)) {
+  std::vector<execution::Root> roots;
+  roots.reserve(call_.pointers.size());
+  for (const Pointer& pointer : call_.pointers) roots.push_back(pointer.root);
+  const std::vector<execution::GlobalAccess>& accesses = executable().accesses(roots);
+  add_pointer_uses(accesses);
+
+  for (const bool writes : {false, true}) {
+    Origin origin;
+    for (const execution::GlobalAccess& access : accesses) {
+      if (access.through_memory && (writes ? access.writes : access.reads))
+        origin.instructions.insert(access.instruction);
+    }
+    for (const MemoryRange& range : origin.instructions.empty() ? std::vector<MemoryRange>() : call_.linked)
+      add_whole_use(range, origin, writes);
+  }
+  for (const Pointer& constant : call_.constants)
+    add_whole_use(constant.allocation, {constant.root, {}, Origin::Kind::constant}, false);
+  const bool prints = executable().prints();
+  for (const Pointer& pointer : call_.pointers) {
+    if (prints && pointer.root.symbol.starts_with("$str"))
+      add_whole_use(pointer.allocation, {pointer.root, {}, Origin::Kind::printed}, false);
+  }
+  lay_out(prints);
+  call_.pointers = call_.constants = {};
+}
+
+void KernelWork::add_pointer_uses(const std::vector<execution::GlobalAccess>& accesses) {
+  for (const auto& [key, reach] : find_reaches(call_, accesses)) {
+    const Use use = use_for(reach, call_.pointers[key.first], key.second);
+    if (use.possible.bytes == 0) continue;
+    uses.push_back(use);
+    origins_.push_back({call_.pointers[key.first].root, reach.instructions});
+  }
+  for (const execution::GlobalAccess& access : accesses) {
+    for (const int stored : access.stored_roots) {
+      for (const int root : access.roots)
+        stored_pointers_.emplace_back(call_.pointers[root].allocation.address,
+                                      call_.pointers[stored].allocation.address);
+    }
+  }
+  // What such a kernel writes is not seen, so it may be anything behind a tensor map or a surface.
+  for (const Pointer& pointer : executable().is_opaque() ? call_.pointers : std::vector<Pointer>()) {
+    if (pointer.starts != nullptr) continue;
+    uses.push_back({true, pointer.allocation, pointer.allocation});
+    origins_.push_back({pointer.root});
+  }
+}
+
+void KernelWork::add_whole_use(const MemoryRange& range, Origin origin, bool writes) {
+  uses.push_back({writes, range, range});
+  origins_.push_back(std::move(origin));
+}
+
+bool KernelWork::is_read_by(std::size_t use, const std::set<int>& instructions, bool constants) const {
+  const auto reads = [&](int instruction) { return instructions.contains(instruction); };
+  return !uses[use].writes &&
+         (origins_[use].kind == Origin::Kind::constant ? constants
+                                                       : std::ranges::any_of(origins_[use].instructions, reads));
+}
+
+std::int64_t KernelWork::estimate(const execution::Goal& goal) const {
+  if (!executable().demands(goal).executable) return Attempt::impossible;
+  const sass::BoundLaunch& shape = call_.launch.shape;
+  const execution::Options probe{longest_probe_instructions, sample_blocks(shape.grid, false), [](const auto&) {}};
+  const execution::Outcome outcome = executable().run(goal, call_.launch, probe);
+  const bool finished = outcome.ending != execution::Outcome::Ending::over_limit;
+  const double per_block = static_cast<double>(outcome.instructions) / static_cast<double>(shape.cluster.count()) *
+                           (finished ? 1.0 / static_cast<double>(probe.probed_blocks.size()) : unfinished_probe_factor);
+  return start_instructions +
+         static_cast<std::int64_t>(std::min(per_block * static_cast<double>(shape.grid.count()), 0x1p62));
+}
+
+const Attempt& KernelWork::attempt(const std::vector<bool>& wanted) {
+  execution::Goal goal{.prints = !outputs.empty() && outputs.back().bytes == 0 && wanted.back()};
+  for (std::size_t use = 0; use < uses.size(); ++use) {
+    if (uses[use].writes && wanted[uses[use].output])
+      goal.stored.insert(origins_[use].instructions.begin(), origins_[use].instructions.end());
+  }
+  return attempt(goal);
+}
+
+const Attempt& KernelWork::attempt(const execution::Goal& goal) {
+  const auto [place, added] = attempts_.try_emplace(
+      goal, Attempt{std::vector<bool>(uses.size()), std::vector<bool>(outputs.size()), Attempt::impossible, goal});
+  Attempt& attempt = place->second;
+  if (!added) return attempt;
+
+  if (goal.prints) attempt.outputs.back() = true;
+  const auto is_stored = [&](int instruction) { return attempt.goal.stored.contains(instruction); };
+  for (bool grown = true; std::exchange(grown, false);) {
+    const execution::Demands& demands = executable().demands(attempt.goal);
+    for (std::size_t use = 0; use < uses.size(); ++use) {
+      if (!uses[use].writes)
+        attempt.uses[use] = is_read_by(use, demands.loads, demands.constants) ||
+                            (goal.prints && origins_[use].kind == Origin::Kind::printed);
+    }
+    for (std::size_t use = 0; use < uses.size(); ++use) {
+      if (!uses[use].writes || attempt.uses[use]) continue;
+      bool needed = attempt.outputs[uses[use].output] || std::ranges::any_of(origins_[use].instructions, is_stored);
+      for (std::size_t other = 0; other < uses.size() && !needed; ++other)
+        needed = !uses[other].writes && attempt.uses[other] &&
+                 overlap_of(uses[other].possible, uses[use].possible).bytes > 0;
+      if (!needed) continue;
+      attempt.uses[use] = attempt.outputs[uses[use].output] = grown = true;
+      attempt.goal.stored.insert(origins_[use].instructions.begin(), origins_[use].instructions.end());
+    }
+  }
+  const bool writes_unseen = executable().is_opaque() && goal.branches == execution::Goal::Branches::none;
+  attempt.instructions = writes_unseen ? Attempt::impossible : estimate(attempt.goal);
+  return attempt;
+}
+
+execution::Outcome KernelWork::run(const Attempt& attempt, std::vector<execution::Segment> segments,
+                                   const std::string& details, const execution::Options& options) {
+  execution::Launch launch = call_.launch;
+  std::size_t start = 0;
+  for (std::string& parameter : launch.shape.parameters)
+    start += details.copy(parameter.data(), parameter.size(), start);
+  launch.segments = std::move(segments);
+
+  std::vector<std::pair<std::size_t, execution::Touched>> constants_read;
+  for (std::size_t use = 0; use < uses.size(); ++use) {
+    if (origins_[use].kind != Origin::Kind::constant || !attempt.uses[use]) continue;
+    const MemoryRange& range = uses[use].possible;
+    const auto segment = std::ranges::upper_bound(launch.segments, range.address, {}, &execution::Segment::address) - 1;
+    const auto offset = static_cast<std::int64_t>(range.address - segment->address);
+    launch.constants[symbol_of(use)].assign(reinterpret_cast<const char*>(segment->data + offset), range.bytes);
+    constants_read.emplace_back(segment - launch.segments.begin(), execution::Touched{offset, offset + range.bytes});
+  }
+  execution::Outcome outcome = executable().run(attempt.goal, launch, options);
+  for (const auto& [segment, bytes] : constants_read) outcome.read[segment].add(bytes);
+  return outcome;
+}
+
+bool KernelWork::needs_all(std::size_t use) const {
+  return call_.kernel->needing_all.contains({origins_[use].root, uses[use].writes});
+}
+
+void KernelWork::note_need_of_all(std::size_t use) {
+  call_.kernel->needing_all.emplace(origins_[use].root, uses[use].writes);
+}
+
+void KernelWork::note_overrun(const Attempt& attempt, std::int64_t instructions) {
+  for (auto& [goal, known] : attempts_) {
+    if (&known == &attempt) known.instructions = std::max(known.instructions, instructions + 1);
+  }
+}
+
+}  // namespace roofcast::values

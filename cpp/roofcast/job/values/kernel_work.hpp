@@ -1,0 +1,82 @@
+#pragma once
+
+#include <set>
+
+#include "roofcast/job/values/step.hpp"
+
+namespace roofcast::values {
+
+/// A kernel, with what its runs have shown.
+struct RunnableKernel {
+  RunnableKernel(std::string title, const KernelCode& listing)
+      : name(std::move(title)), code(listing), executable(listing) {}
+
+  std::string name;
+  const KernelCode& code;
+  execution::Executable executable;
+  std::set<std::pair<execution::Root, bool>>
+      needing_all{};  ///< the reads (false) and writes that left their likely range
+};
+
+/// Where one of a launch's pointers leads.
+struct Pointer {
+  execution::Root root;
+  std::uint64_t address = 0;
+  MemoryRange allocation{};
+  /// The places in that allocation to which the program has pointed. An allocator such as PyTorch's puts many arrays
+  /// in one, and these are their starts.
+  const std::set<std::uint64_t>* starts = nullptr;
+};
+
+struct KernelCall {
+  std::shared_ptr<RunnableKernel> kernel;
+  execution::Launch launch;           ///< without segments and constants
+  std::vector<Pointer> pointers{};    ///< the parameters, then the variables
+  std::vector<Pointer> constants{};   ///< the __constant__ variables that the host has reached
+  std::vector<MemoryRange> linked{};  ///< the allocations to which pointers in memory may lead
+};
+
+/// A launch. It runs a few blocks at once, with no memory, to see how far their addresses go.
+class KernelWork final : public Work {
+ public:
+  explicit KernelWork(KernelCall call);
+
+  const Attempt& attempt(const std::vector<bool>& wanted) override;
+  /// Adds to the goal the stores whose results it may read back.
+  const Attempt& attempt(const execution::Goal& goal);
+  execution::Outcome run(const Attempt& attempt, std::vector<execution::Segment> segments, const std::string& details,
+                         const execution::Options& options) override;
+  [[nodiscard]] std::int64_t blocks() const override { return call_.launch.shape.grid.count(); }
+  [[nodiscard]] bool needs_all(std::size_t use) const override;
+  void note_need_of_all(std::size_t use) override;
+  void note_overrun(const Attempt& attempt, std::int64_t instructions) override;
+
+  /// Whether the use is one of these instructions, or with `constants` a __constant__ variable.
+  [[nodiscard]] bool is_read_by(std::size_t use, const std::set<int>& instructions, bool constants) const;
+  /// Empty unless the use is of a variable.
+  [[nodiscard]] const std::string& symbol_of(std::size_t use) const { return origins_[use].root.symbol; }
+  [[nodiscard]] const execution::Executable& executable() const { return call_.kernel->executable; }
+  /// Pairs of an allocation that it may write, and one to which it may store a pointer there.
+  [[nodiscard]] const std::vector<std::pair<std::uint64_t, std::uint64_t>>& stored_pointers() const {
+    return stored_pointers_;
+  }
+
+ private:
+  /// Where a use comes from.
+  struct Origin {
+    execution::Root root;
+    std::set<int> instructions{};
+    enum class Kind : std::uint8_t { accesses, constant, printed } kind = Kind::accesses;
+  };
+
+  void add_pointer_uses(const std::vector<execution::GlobalAccess>& accesses);
+  void add_whole_use(const MemoryRange& range, Origin origin, bool writes);
+  [[nodiscard]] std::int64_t estimate(const execution::Goal& goal) const;
+
+  KernelCall call_;
+  std::vector<Origin> origins_;  ///< by use
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> stored_pointers_;
+  std::map<execution::Goal, Attempt> attempts_;
+};
+
+}  // namespace roofcast::values

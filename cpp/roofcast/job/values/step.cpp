@@ -1,0 +1,80 @@
+#include "roofcast/job/values/step.hpp"
+
+#include <algorithm>
+
+namespace roofcast::values {
+namespace {
+
+/// Returns the ranges of the chosen uses, joined where they overlap, and gives each use the number of its own.
+template <class Chosen>
+std::vector<MemoryRange> joined_ranges(std::vector<Use>& uses, std::size_t Use::* number, const Chosen& chosen) {
+  std::vector<Use*> order;
+  for (Use& use : uses) {
+    if (chosen(use)) order.push_back(&use);
+  }
+  std::ranges::sort(order, {}, [](const Use* use) { return use->possible.address; });
+  std::vector<MemoryRange> ranges;
+  for (Use* use : order) {
+    if (ranges.empty() || ranges.back().end() <= use->possible.address) ranges.push_back(use->possible);
+    ranges.back() = hull_of(ranges.back(), use->possible);
+    use->*number = ranges.size() - 1;
+  }
+  return ranges;
+}
+
+}  // namespace
+
+void Work::lay_out(bool prints) {
+  arrays = joined_ranges(uses, &Use::array, [](const Use&) { return true; });
+  outputs = joined_ranges(uses, &Use::output, [](const Use& use) { return use.writes; });
+  if (prints) outputs.emplace_back();
+}
+
+/// A chain of a million steps must not take a million frames of the stack to go away.
+Output::~Output() {
+  thread_local std::vector<std::pair<std::shared_ptr<Step>, Pieces>>* doomed = nullptr;
+  if (doomed != nullptr) {
+    doomed->emplace_back(std::move(step), std::move(result));
+    return;
+  }
+  std::vector<std::pair<std::shared_ptr<Step>, Pieces>> queue;
+  doomed = &queue;
+  step.reset(), result.clear();
+  while (!queue.empty()) {
+    const auto last = std::move(queue.back());
+    queue.pop_back();
+  }
+  doomed = nullptr;
+}
+
+std::shared_ptr<Step> step_for(std::shared_ptr<Work> work, std::shared_ptr<const std::string> details,
+                               const MemoryMap& memory) {
+  const auto step = std::make_shared<Step>(Step{std::move(work), std::move(details)});
+  thread_local std::uint64_t steps = 0;
+  step->number = ++steps;
+  step->found.reserve(step->work->arrays.size());
+  for (const MemoryRange& array : step->work->arrays) step->found.push_back(memory.within(array));
+  return step;
+}
+
+std::shared_ptr<Output> submit(const std::shared_ptr<Step>& step, MemoryMap& memory) {
+  for (const MemoryRange& range : step->work->outputs) {
+    auto output = std::make_shared<Output>(step, step->outputs.size());
+    step->outputs.push_back(output);
+    if (range.bytes == 0) return output;
+    memory.put({range, std::move(output)});
+  }
+  return nullptr;
+}
+
+MemoryRange required_range(const Step& step, std::size_t index) {
+  const Use& use = step.work->uses[index];
+  if (step.work->needs_all(index)) return use.possible;
+  if (use.writes) return {};
+  if (use.likely.bytes > 0) return use.likely;
+  // Nothing shows how far the reads go, so the array is taken to be what was last written at its start.
+  const Pieces first = pieces_within(step.found[use.array], use.possible);
+  return first.empty() || first[0].range.address != use.possible.address ? MemoryRange{} : first[0].range;
+}
+
+}  // namespace roofcast::values
