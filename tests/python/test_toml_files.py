@@ -19,5 +19,5 @@ BROKEN = {
 def test_broken_toml_is_refused_with_its_line(kind, fault, tmp_path):
     path = tmp_path / "broken.toml"
     path.write_text(f"version = 1\n{BROKEN[fault]}", encoding="utf-8")
-    with pytest.raises(rc.Error, match=r"broken\.toml(:|.* line )2"):
+    with pytest.raises(rc.Error, match=r"broken\.toml:2"):
         READERS[kind](path)

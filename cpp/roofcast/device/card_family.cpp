@@ -15,11 +15,9 @@ std::vector<std::pair<std::string, CardFamily>> read_family_patterns() {
   std::vector<std::pair<std::string, CardFamily>> patterns;
   for (const BuiltInFile& file : built_in_files()) {
     if (file.folder != "families") continue;
-    const toml::table table = parse_data_file(file.text);
-    for (const toml::node& node : *table["family"].as_array()) {
-      const toml::table& row = *node.as_table();
-      const CardFamily family{row["architecture"].value_or(0), read_string(row.at("class"))};
-      for (const toml::node& name : *row["names"].as_array()) patterns.emplace_back(read_string(name), family);
+    for (const TableReader& row : parse_data_file(file.text, std::string(file.name)).tables("family")) {
+      const CardFamily family{row.has("architecture") ? row.node("architecture").value_or(0) : 0, row.text("class")};
+      for (const std::string& name : row.texts("names")) patterns.emplace_back(name, family);
     }
   }
   return patterns;

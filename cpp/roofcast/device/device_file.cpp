@@ -34,55 +34,45 @@ Layer parent_layer(const std::string& parent, const Layer& child) {
   return layer_of(parent == "common" || names_architecture(parent) ? architecture_file(parent) : card_file(parent));
 }
 
-const toml::array& read_array(const toml::node& node) {
-  if (const toml::array* array = node.as_array()) return *array;
-  fail("expected a list in square brackets");
-}
-
-void read_carveouts(const toml::node& node, Architecture& architecture) {
+void read_carveouts(const std::vector<std::string>& sizes, Architecture& architecture) {
   architecture.carveouts_bytes.clear();
   Device probe;  // a carve-out has the range of the largest
-  for (const toml::node& item : read_array(node)) {
-    find_figure("architecture.shared_per_sm_bytes").assign(probe, read_sourced_value(item, Unit::bytes).value);
+  for (const std::string& size : sizes) {
+    find_figure("architecture.shared_per_sm_bytes").assign(probe, parse_quantity(size, Unit::bytes));
     architecture.carveouts_bytes.push_back(probe.architecture.shared_per_sm_bytes);
   }
 }
 
-void read_entry(const std::string& key, const toml::node& node, DeviceDraft& draft) {
+/// `name` is the entry's key in the table, and `key` has that of the table before it.
+void read_entry(const TableReader& table, const std::string& name, const std::string& key, DeviceDraft& draft) {
   Device& device = draft.device();
   if (key == "name") {
-    device.name = read_string(node);
+    device.name = table.text(name);
   } else if (key == "title") {
-    device.title = read_string(node);
+    device.title = table.text(name);
   } else if (key == "host_link") {
-    device.host_link = link_file(read_string(node)).name;
+    device.host_link = table.at(name, [link = table.text(name)] { return link_file(link).name; });
   } else if (key == "aliases") {
-    for (const toml::node& alias : read_array(node)) device.aliases.push_back(read_string(alias));
+    device.aliases = table.texts(name);
   } else if (key == carveouts_key) {
-    read_carveouts(node, device.architecture);
+    table.at(name, [&, sizes = table.texts(name)] { read_carveouts(sizes, device.architecture); });
   } else if (is_figure(key)) {
     const Figure& figure = find_figure(key);
-    SourcedValue read = read_sourced_value(node, figure.unit);
-    draft.state(figure, read.value, std::move(read.origin));
+    SourcedValue read = read_sourced_value(table, name, figure.unit);
+    table.at(name, [&] { draft.state(figure, read.value, std::move(read.origin)); });
   } else {
     std::vector<std::string> keys = figure_keys();
     keys.insert(keys.end(), {"inherits", "name", "title", "host_link", "aliases", std::string(carveouts_key)});
-    fail("unknown key: {}", suggestion(key, closest(key, keys, 3)));
+    table.fail_at(name, "no such key here; " + suggestion(key, closest(key, keys, 3)));
   }
 }
 
-void read_table(const toml::table& table, const std::string& prefix, DeviceDraft& draft) {
-  for (const auto& [name, node] : table) {
-    const std::string key = prefix + std::string(name.str());
-    const toml::table* group = node.as_table();
-    if (prefix.empty() && group != nullptr && !group->contains("value") && key != "sm_count") {
-      read_table(*group, key + ".", draft);
-      continue;
-    }
-    try {
-      read_entry(key, node, draft);
-    } catch (const Error& error) {
-      fail("line {}, {}: {}", name.source().begin.line, key, error.what());
+void read_table(const TableReader& table, const std::string& prefix, DeviceDraft& draft) {
+  for (const std::string& name : table.keys()) {
+    if (prefix.empty() && table.node(name).is_table() && !table.table(name).has("value") && name != "sm_count") {
+      read_table(table.table(name), name + ".", draft);
+    } else {
+      read_entry(table, name, prefix + name, draft);
     }
   }
 }
@@ -97,26 +87,23 @@ auto in_file(const std::string& path, Work work) {
 }
 
 DeviceDraft read_chain(const Layer& layer, int depth) {
-  toml::table table = in_file(layer.path, [&] { return parse_data_file(layer.text); });
+  const TableReader table = parse_data_file(layer.text, layer.path);
   DeviceDraft draft;
-  if (const toml::node* inherits = table.get("inherits")) {
-    const Layer parent = in_file(layer.path + ": inherits", [&] {
+  if (table.has("inherits")) {
+    const Layer parent = table.at("inherits", [&, name = table.text("inherits")] {
       if (depth == max_inheritance_depth) fail("the chain is a circle, or longer than {} files", depth);
-      return parent_layer(read_string(*inherits), layer);
+      return parent_layer(name, layer);
     });
     draft = read_chain(parent, depth + 1);
     // An architecture's measurements are of an SM that all its cards have.
     if (layer.is_architecture || !parent.is_architecture) draft.lend_measurements(draft.device().name);
-    table.erase("inherits");
   }
   Device& device = draft.device();
   device.name = std::filesystem::path(layer.path).stem().string();
   device.title.clear();
   device.aliases.clear();
-  in_file(layer.path, [&] {
-    read_table(table, "", draft);
-    draft.end_layer();
-  });
+  read_table(table.without("inherits"), "", draft);
+  in_file(layer.path, [&] { draft.end_layer(); });
   if (device.title.empty()) device.title = device.name;
   return draft;
 }

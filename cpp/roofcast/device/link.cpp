@@ -8,17 +8,17 @@ namespace roofcast {
 
 Link find_link(std::string_view name) {
   const BuiltInFile& file = link_file(name);
-  const toml::table table = parse_data_file(file.text);
-  const auto rate = [&](std::string_view key) { return read_sourced_value(table.at(key), Unit::bytes_per_second); };
+  const TableReader table = parse_data_file(file.text, std::string(file.name));
+  const auto rate = [&](const std::string& key) { return read_sourced_value(table, key, Unit::bytes_per_second); };
   return {.name = std::string(file.name),
-          .title = read_string(table.at("title")),
-          .latency_seconds = read_sourced_value(table.at("latency_seconds"), Unit::seconds),
+          .title = table.text("title"),
+          .latency_seconds = read_sourced_value(table, "latency_seconds", Unit::seconds),
           .pinned_to_device = rate("pinned_to_device"),
           .pinned_to_host = rate("pinned_to_host"),
           .pageable_to_device = rate("pageable_to_device"),
           .pageable_to_host = rate("pageable_to_host"),
           .page_faults = rate("page_faults"),
-          .prefetch_share = read_sourced_value(table.at("prefetch_share"), Unit::none)};
+          .prefetch_share = read_sourced_value(table, "prefetch_share", Unit::none)};
 }
 
 Link link_of(const Device& device) {

@@ -74,12 +74,10 @@ std::vector<KnownSpelling> read_known_spellings() {
   std::vector<KnownSpelling> known;
   for (const BuiltInFile& file : built_in_files()) {
     if (!file.folder.empty()) continue;
-    const toml::table table = parse_data_file(file.text);
+    const TableReader table = parse_data_file(file.text, std::string(file.name));
     known.push_back({spelling_of(file.name), &file});
-    known.push_back({spelling_of("NVIDIA " + read_string(table.at("title"))), &file});
-    if (const toml::array* aliases = table["aliases"].as_array()) {
-      for (const toml::node& alias : *aliases) known.push_back({spelling_of(read_string(alias)), &file});
-    }
+    known.push_back({spelling_of("NVIDIA " + table.text("title")), &file});
+    for (const std::string& alias : table.texts("aliases")) known.push_back({spelling_of(alias), &file});
   }
   return known;
 }

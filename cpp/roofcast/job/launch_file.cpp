@@ -6,7 +6,7 @@
 #include "roofcast/analysis/roofline_study.hpp"
 #include "roofcast/base/files.hpp"
 #include "roofcast/base/text.hpp"
-#include "roofcast/base/toml.hpp"
+#include "roofcast/job/launch_paths.hpp"
 #include "roofcast/job/recording_folder.hpp"
 #include "roofcast/job/recording_reader.hpp"
 #include "roofcast/model/condition_names.hpp"
@@ -16,14 +16,6 @@ namespace {
 
 constexpr std::int64_t max_side = (std::int64_t{1} << 31) - 1;
 constexpr double max_library_work = 1e30;
-
-toml::table parse_launch_toml(std::string_view text, const std::string& path) {
-  try {
-    return parse_toml(text);
-  } catch (const toml::parse_error& error) {
-    fail("{}:{}: {}", path, error.source().begin.line, error.description());
-  }
-}
 
 std::optional<Dim3> read_sides(const TableReader& step, const std::string& key) {
   if (!step.has(key)) return std::nullopt;
@@ -188,25 +180,21 @@ std::vector<std::string> input_files(const Job& job) {
 }
 
 JobStep parse_step(const std::string& keys) {
-  const toml::table table = parse_launch_toml(keys, "the step");
-  JobStep step = read_step({table, ""}, "");
+  JobStep step = read_step(TableReader::parse(keys, "the step").unplaced(), "");
   step.line = 0;
   return step;
 }
 
 Job parse_launch_file(std::string_view text, const std::string& path) {
-  const toml::table table = parse_launch_toml(text, path);
-  const TableReader root(table, path);
-  const std::optional<std::int64_t> version = root.whole("version", 1, max_side);
-  if (!version) fail("{}: a launch file starts with: version = {}", path, launch_file_version);
-  if (const int newest = root.has("program") ? recording_version : launch_file_version; *version > newest)
-    fail("{} has version {}, and this roofcast reads up to {}; upgrade roofcast", path, *version, newest);
+  const TableReader root = TableReader::parse(text, path);
+  const int version =
+      root.version("version", root.has("program") ? recording_version : launch_file_version, "a launch file");
   root.allow_only({"version", "device", "step", "program"});
   const std::string device = root.text("device");
   Job job{path, names_toml(device) ? beside(path, device) : device};
   const auto read_one = [&](const TableReader& step) { return read_step(step, path); };
   if (root.has("program")) {
-    read_recording(root, static_cast<int>(*version), read_one, job);
+    read_recording(root, version, read_one, job);
   } else {
     for (const TableReader& step : root.tables("step")) job.steps.push_back(read_one(step));
   }

@@ -5,8 +5,8 @@
 #include "roofcast/base/output_path.hpp"
 #include "roofcast/base/text.hpp"
 #include "roofcast/job/launch_file.hpp"
+#include "roofcast/job/launch_paths.hpp"
 #include "roofcast/job/step_writer.hpp"
-#include "roofcast/job/table_reader.hpp"
 #include "roofcast/model/condition_names.hpp"
 
 namespace roofcast {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "roofcast/job/launch_paths.hpp"
 #include "roofcast/job/recording_folder.hpp"
 #include "roofcast/job/recording_migration.hpp"
 #include "roofcast/sass/arguments/values.hpp"

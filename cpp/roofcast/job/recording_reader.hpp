@@ -2,8 +2,8 @@
 
 #include <functional>
 
+#include "roofcast/base/table_reader.hpp"
 #include "roofcast/job/job.hpp"
-#include "roofcast/job/table_reader.hpp"
 
 namespace roofcast {
 

@@ -93,13 +93,12 @@ void read_group(const std::string& group, Members<Costs, Family> families, Membe
   for (const auto& [name, family] : families) read_section(group + "." + name, members, costs.*family = common, unread);
 }
 
-void add_entries(const std::string& prefix, const toml::table& section, CostTable& table) {
-  for (const auto& [name, node] : section) {
-    const std::string key = prefix + std::string(name.str());
-    if (node.is_table()) {
-      add_entries(key + ".", *node.as_table(), table);
+void add_entries(const std::string& prefix, const TableReader& section, CostTable& table) {
+  for (const std::string& name : section.keys()) {
+    if (section.node(name).is_table()) {
+      add_entries(prefix + name + ".", section.table(name), table);
     } else {
-      table[key] = node.value<double>().value();
+      table[prefix + name] = section.node(name).value<double>().value();
     }
   }
 }
@@ -120,7 +119,7 @@ Costs costs_from(const CostTable& table) {
 const Costs& fitted_costs() {
   static const Costs costs = [] {
     CostTable table;
-    add_entries("", parse_data_file(fitted_costs_text()), table);
+    add_entries("", parse_data_file(fitted_costs_text(), "library-costs.toml"), table);
     return costs_from(table);
   }();
   return costs;

@@ -18,12 +18,13 @@ struct MeasuredCard {
 
 std::vector<MeasuredCard> read_measured_cards() {
   std::vector<MeasuredCard> cards;
-  for (const auto& [name, kinds] : parse_data_file(error_ranges_text())) {
-    MeasuredCard& card = cards.emplace_back(MeasuredCard{find_device(name.str()), {}});
-    for (const auto& [kind, node] : *kinds.as_table()) {
-      const toml::table& range = *node.as_table();
-      card.per_second[std::string(kind.str())] = {range["low"].value_or(1.0), range["high"].value_or(1.0),
-                                                  range["basis"].value_or(std::string())};
+  const TableReader file = parse_data_file(error_ranges_text(), "the error ranges");
+  for (const std::string& name : file.keys()) {
+    MeasuredCard& card = cards.emplace_back(MeasuredCard{find_device(name), {}});
+    const TableReader kinds = file.table(name);
+    for (const std::string& kind : kinds.keys()) {
+      const TableReader range = kinds.table(kind);
+      card.per_second[kind] = {range.node("low").value_or(1.0), range.node("high").value_or(1.0), range.text("basis")};
     }
   }
   return cards;

@@ -55,8 +55,8 @@ TEST(DescriptionReading, MistakesInCodeHaveTheirLineColumnAndRemedy) {
 TEST(DescriptionReading, NoKeyIsIgnored) {
   const std::string text = description_of("a[t] = 0;");
   const std::vector<std::array<std::string, 3>> cases{
-      {"parameters", "paramters", "k.toml:3:1: unknown key 'paramters'; did you mean 'parameters'?"},
-      {"block", "Block", "unknown key 'Block'; did you mean 'block'?"},
+      {"parameters", "paramters", "k.toml:3: paramters: no such key here; did you mean 'parameters'?"},
+      {"block", "blocks", "blocks: no such key here; did you mean 'block'?"},
       {"[kernel]", "[kernel]\nregister = 32", "did you mean 'registers'?"},
       {"version = 1", "version = 2", "upgrade roofcast"},
       {"version = 1", "", "starts with: version = 1"},

@@ -49,10 +49,10 @@ TEST(DeviceFile, IgnoresLineEndingsByteOrderMarksAndLetterCase) {
 
 TEST(DeviceFile, NamesTheLineAndTheCause) {
   for (const auto& [lines, message] :
-       {std::pair{"sm_cont = 5", "mine.toml: line 3, sm_cont: unknown key: did you mean 'sm_count'?"},
+       {std::pair{"sm_cont = 5", "mine.toml:3: sm_cont: no such key here; did you mean 'sm_count'?"},
         {"sm_count = 0", "must lie between 1 and"},
         {"sm_count = 1.5", "whole number"},
-        {"[clock]\nboost_mhz = nan", "line 4, clock.boost_mhz"},
+        {"[clock]\nboost_mhz = nan", "mine.toml:4: boost_mhz"},
         {"dram.bytes_per_second = 900", "must lie between 100 MB/s"},
         {"l2.bytes = \"4GHz\"", "is not a size"},
         {"l2.bytes = 4096\nl2_size = 8192", "l2.bytes is given twice"},
@@ -60,11 +60,11 @@ TEST(DeviceFile, NamesTheLineAndTheCause) {
         {"architecture.schedulers = 3", "power of two"},
         {"architecture.shared_per_sm_bytes = \"1MiB\"", "must leave some"},
         {"host_link = \"usb\"", "unknown link"},
-        {"sm_count = ", "line 3"}}) {
+        {"sm_count = ", "mine.toml:3:"}}) {
     EXPECT_TRUE(fails_with(message, [&, text = lines] { card_over_a100(text); }));
   }
   EXPECT_TRUE(fails_with("upgrade roofcast", [] { parse_device("format = 2", "x.toml"); }));
-  EXPECT_TRUE(fails_with("starts with the line format = 1", [] { parse_device("", "x.toml"); }));
+  EXPECT_TRUE(fails_with("starts with: format = 1", [] { parse_device("", "x.toml"); }));
 }
 
 TEST(DeviceFile, InheritsFromAFileBesideItButNotInACircle) {

@@ -2,8 +2,7 @@
 #include <utility>
 
 #include "roofcast/base/format.hpp"
-#include "roofcast/base/text.hpp"
-#include "roofcast/base/toml.hpp"
+#include "roofcast/base/table_reader.hpp"
 #include "roofcast/description/read/scope.hpp"
 
 namespace roofcast::description {
@@ -17,17 +16,16 @@ class Reader {
   explicit Reader(Program& program) : program_(program), scope_(program) {}
 
   void read() {
-    const toml::table root = parsed();
-    check_version(root);
-    check_keys(root, {"version", "name", "parameters", "arguments", "derived", "launch", "kernel"});
-    const toml::node& name = required(root, "name", "name = \"...\"");
-    program_.name = name.value_or(std::string());
-    if (program_.name.empty()) throw Mistake(offset_of(name), "the name must be a string that is not empty");
+    const TableReader root = TableReader::parse(program_.source.text(), program_.source.path());
+    root.version("version", description_version, "a kernel description");
+    root.allow_only({"version", "name", "parameters", "arguments", "derived", "launch", "kernel"});
+    program_.name = root.node("name").value_or(std::string());
+    if (program_.name.empty()) root.fail_at("name", "expected a string that is not empty");
     read_values(root, "parameters", Variable::Kind::parameter);
     read_values(root, "arguments", Variable::Kind::argument);
     read_values(root, "derived", Variable::Kind::derived);
-    read_launch(table_of(required(root, "launch", "a [launch] table")));
-    read_kernel(table_of(required(root, "kernel", "a [kernel] table")));
+    read_launch(root.table("launch"));
+    read_kernel(root.table("kernel"));
   }
 
  private:
@@ -35,47 +33,6 @@ class Reader {
     return program_.source.offset_of(region.begin.line, region.begin.column);
   }
   [[nodiscard]] std::size_t offset_of(const toml::node& node) const { return offset_of(node.source()); }
-
-  [[nodiscard]] toml::table parsed() const {
-    try {
-      return parse_toml(program_.source.text());
-    } catch (const toml::parse_error& error) {
-      throw Mistake(offset_of(error.source()), std::string(error.description()));
-    }
-  }
-
-  void check_version(const toml::table& root) const {
-    const toml::node* node = root.get("version");
-    if (node == nullptr)
-      throw Mistake(0, formatted("a kernel description starts with: version = {}", description_version));
-    const std::int64_t version = node->value_exact<std::int64_t>().value_or(0);
-    if (version < 1) throw Mistake(offset_of(*node), "the version must be a whole number from 1");
-    if (version > description_version) {
-      throw Mistake(offset_of(*node), formatted("this description has version {}, and this roofcast reads up to {}; "
-                                                "upgrade roofcast",
-                                                version, description_version));
-    }
-  }
-
-  void check_keys(const toml::table& table, const std::vector<std::string>& known) const {
-    for (const auto& [key, value] : table) {
-      if (std::find(known.begin(), known.end(), key.str()) == known.end()) {
-        expression::fail_unknown("key", {.text = key.str(), .offset = offset_of(key.source())}, known);
-      }
-    }
-  }
-
-  [[nodiscard]] const toml::node& required(const toml::table& table, std::string_view key,
-                                           std::string_view what) const {
-    const toml::node* node = table.get(key);
-    if (node == nullptr) throw Mistake(offset_of(table), formatted("{} is missing", what));
-    return *node;
-  }
-
-  [[nodiscard]] const toml::table& table_of(const toml::node& node) const {
-    if (!node.is_table()) throw Mistake(offset_of(node), "expected a table");
-    return *node.as_table();
-  }
 
   /// Reads the string where it lies in the file, so that offsets are the file's.
   [[nodiscard]] Scanner scanner_of(const toml::node& node) const {
@@ -110,10 +67,12 @@ class Reader {
     return root;
   }
 
-  void read_values(const toml::table& root, std::string_view key, Variable::Kind kind) {
-    if (!root.contains(key)) return;
+  void read_values(const TableReader& root, const std::string& key, Variable::Kind kind) {
+    if (!root.has(key)) return;
+    const toml::table* values = root.node(key).as_table();  // its keys are C names, so their letter case counts
+    if (values == nullptr) root.fail_at(key, "expected a table");
     std::vector<std::pair<Variable, const toml::node*>> entries;
-    for (const auto& [name, node] : table_of(*root.get(key))) {
+    for (const auto& [name, node] : *values) {
       entries.push_back({{.name = std::string(name.str()), .kind = kind, .offset = offset_of(name.source())}, &node});
     }
     std::sort(entries.begin(), entries.end(), [](auto& a, auto& b) { return a.first.offset < b.first.offset; });
@@ -134,24 +93,24 @@ class Reader {
     return sides;
   }
 
-  void read_launch(const toml::table& launch) {
-    check_keys(launch, {"grid", "block"});
-    program_.block = sides_of(required(launch, "block", "block = [...]"));
+  void read_launch(const TableReader& launch) {
+    launch.allow_only({"grid", "block"});
+    program_.block = sides_of(launch.node("block"));
     scope_.open();
     for (int axis = 0; axis < 3; ++axis) scope_.show(block_size_slot + axis);
-    program_.grid = sides_of(required(launch, "grid", "grid = [...]"));
+    program_.grid = sides_of(launch.node("grid"));
     scope_.close();
   }
 
-  void read_kernel(const toml::table& kernel) {
-    check_keys(kernel, {"code", "registers", "max_registers", "spilled_registers"});
-    const auto optional = [&](std::string_view key) {
-      return kernel.contains(key) ? formula_of(*kernel.get(key)) : no_node;
+  void read_kernel(const TableReader& kernel) {
+    kernel.allow_only({"code", "registers", "max_registers", "spilled_registers"});
+    const auto optional = [&](const std::string& key) {
+      return kernel.has(key) ? formula_of(kernel.node(key)) : no_node;
     };
     program_.registers = optional("registers");
     program_.max_registers = optional("max_registers");
     program_.spilled_registers = optional("spilled_registers");
-    Scanner scanner = scanner_of(required(kernel, "code", "code = '''...'''"));
+    Scanner scanner = scanner_of(kernel.node("code"));
     program_.body = parse_statements(scanner, scope_);
   }
 

@@ -3,10 +3,11 @@
 #include <toml++/toml.h>
 
 #include <cstdint>
-#include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -15,15 +16,26 @@
 
 namespace roofcast {
 
-/// In a launch file's table, keys match in any letter case, and with - for _. Errors name the file, line and key.
+/// Reads one table of any TOML file. Keys match in any letter case, and with - for _. Errors name the file, line and
+/// key, or the key alone if the path is empty.
 class TableReader {
  public:
-  TableReader(const toml::table& table, std::string path);
+  /// Reads the top table of a file's text, which the readers of its inner tables keep alive.
+  static TableReader parse(std::string_view text, const std::string& path);
+
+  /// Returns the file's format version, and throws if it is missing or too new. `kind` is as in "a device file".
+  int version(const std::string& key, int newest, std::string_view kind) const;  // NOLINT(modernize-use-nodiscard)
 
   void allow_only(const std::vector<std::string>& keys) const;
 
   [[nodiscard]] bool has(const std::string& key) const { return nodes_.contains(key); }
   [[nodiscard]] int line() const { return line_; }
+  /// Returns them in lower case and with _ for -, sorted.
+  [[nodiscard]] std::vector<std::string> keys() const;
+  /// Throws if the key is missing.
+  [[nodiscard]] const toml::node& node(const std::string& key) const;
+  /// Returns the same reader with errors that name only the key, for a caller that adds the place.
+  [[nodiscard]] TableReader unplaced() const;
 
   // A value is a string or a number, and reads as it would on the command line.
   [[nodiscard]] std::string text(const std::string& key, const std::string& fallback = {}) const;
@@ -50,18 +62,15 @@ class TableReader {
   [[noreturn]] void fail_at(const std::string& key, const std::string& message) const;
 
  private:
+  TableReader(std::shared_ptr<const toml::table> file, const toml::table& table, std::string path);
+
   [[nodiscard]] std::string text_of(const toml::node& node, const std::string& key) const;
 
+  std::shared_ptr<const toml::table> file_;
   std::map<std::string, const toml::node*> nodes_;
   std::string path_;
   int line_;
 };
-
-/// The name is relative to the launch file at `path`.
-std::string beside(const std::string& path, const std::string& name);
-
-/// Replaces the path of each .npy file in the argument by what `moved` makes of it.
-std::string with_moved_files(std::string argument, const std::function<std::string(const std::string&)>& moved);
 
 /// Throws unless the text is a whole number in that range.
 std::int64_t parse_whole(const std::string& text, std::int64_t least, std::int64_t most, Unit unit = Unit::none);

@@ -1,19 +1,57 @@
-#include "roofcast/job/table_reader.hpp"
+#include "roofcast/base/table_reader.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
+#include "roofcast/base/encoding.hpp"
 #include "roofcast/base/text.hpp"
+#include "roofcast/base/toml.hpp"
 
 namespace roofcast {
 
-TableReader::TableReader(const toml::table& table, std::string path)
-    : path_(std::move(path)), line_(static_cast<int>(table.source().begin.line)) {
+TableReader TableReader::parse(std::string_view text, const std::string& path) {
+  try {
+    const auto file = std::make_shared<const toml::table>(parse_toml(utf8_text(std::string(text))));
+    return {file, *file, path};
+  } catch (const toml::parse_error& error) {
+    fail("{}:{}: {}", path, error.source().begin.line, error.description());
+  }
+}
+
+TableReader::TableReader(std::shared_ptr<const toml::table> file, const toml::table& table, std::string path)
+    : file_(std::move(file)), path_(std::move(path)), line_(static_cast<int>(table.source().begin.line)) {
   for (const auto& [written, node] : table) {
     std::string key = lower_case(written.str());
     std::replace(key.begin(), key.end(), '-', '_');
     if (!nodes_.emplace(key, &node).second) fail_at(key, "given twice");
   }
+}
+
+int TableReader::version(const std::string& key, int newest, std::string_view kind) const {
+  const std::optional<std::int64_t> found = whole(key, 1, std::numeric_limits<int>::max());
+  if (!found) fail("{}: {} starts with: {} = {}", path_, kind, key, newest);
+  if (*found > newest)
+    fail("{} has {} {}, and this roofcast reads up to {}; upgrade roofcast", path_, key, *found, newest);
+  return static_cast<int>(*found);
+}
+
+std::vector<std::string> TableReader::keys() const {
+  std::vector<std::string> names;
+  names.reserve(nodes_.size());
+  for (const auto& entry : nodes_) names.push_back(entry.first);
+  return names;
+}
+
+const toml::node& TableReader::node(const std::string& key) const {
+  if (!has(key)) fail_at(key, "is missing");
+  return *nodes_.at(key);
+}
+
+TableReader TableReader::unplaced() const {
+  TableReader same = *this;
+  same.path_.clear();
+  return same;
 }
 
 void TableReader::allow_only(const std::vector<std::string>& keys) const {
@@ -81,8 +119,8 @@ bool TableReader::flag(const std::string& key) const {
 }
 
 TableReader TableReader::table(const std::string& key) const {
-  if (!has(key) || !nodes_.at(key)->is_table()) fail_at(key, "expected a table");
-  return {*nodes_.at(key)->as_table(), path_};
+  if (!node(key).is_table()) fail_at(key, "expected a table");
+  return {file_, *nodes_.at(key)->as_table(), path_};
 }
 
 TableReader TableReader::without(const std::string& key) const {
@@ -95,7 +133,7 @@ std::vector<TableReader> TableReader::tables(const std::string& key) const {
   if (!has(key) || !nodes_.at(key)->is_array_of_tables())
     fail_at(key, formatted("expected one or more [[{}]] tables", key));
   std::vector<TableReader> readers;
-  for (const toml::node& item : *nodes_.at(key)->as_array()) readers.emplace_back(*item.as_table(), path_);
+  for (const toml::node& item : *nodes_.at(key)->as_array()) readers.push_back({file_, *item.as_table(), path_});
   return readers;
 }
 
