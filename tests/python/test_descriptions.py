@@ -7,7 +7,8 @@ import pytest
 import roofcast as rc
 
 MODELS = Path(__file__).parents[2] / "models"
-CASES = [json.loads(line) for line in (MODELS / "reference/cases.jsonl").read_text().splitlines()]
+REFERENCE = Path(__file__).parents[1] / "validation/development/reference"
+CASES = [json.loads(line) for line in (REFERENCE / "cases.jsonl").read_text().splitlines()]
 REDUCTIONS = ["reduce_divergent", "reduce_conflicting", "reduce_sequential"]
 
 
@@ -39,7 +40,7 @@ def twin_of(case):
 def test_a_description_agrees_with_its_compiled_twin(case):
     name, params = twin_of(case)
     kernel, shared = (
-        rc.load(MODELS / "reference" / case["source"], case["kernel"], case["defines"]),
+        rc.load(REFERENCE / case["source"], case["kernel"], case["defines"]),
         case["dynamic_shared"],
     )
     compiled = rc.predict(kernel, "h100-sxm", case["grid"], case["block"], case["args"], dynamic_shared=shared)
