@@ -73,7 +73,7 @@ std::vector<DeclaredKernel> declared_kernels(std::string_view source) {
 DeclaredKernel declaration_of(std::string_view source, const std::string& symbol, std::size_t count) {
   const std::string instance = short_name(symbol);
   const std::string_view name = trailing_identifier(split_last_group(instance, '<', '>').first);
-  const DeclaredKernel unknown{std::string(name), std::vector<std::string>(count), std::vector<std::string>(count)};
+  DeclaredKernel unknown{std::string(name), std::vector<std::string>(count), std::vector<std::string>(count)};
   std::optional<DeclaredKernel> found;
   for (const DeclaredKernel& kernel : declared_kernels(source)) {
     if (kernel.name != name || kernel.parameter_names.size() != count) continue;
