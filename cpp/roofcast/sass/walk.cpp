@@ -107,7 +107,6 @@ void add_classes(Probes& probes, Workload& workload) {
   }
   untangle_tile_orders(workload, emitter.tiled);
   look_for_overruns(probes, survey, workload);
-  spread_piled_stores(workload, emitter.at_guessed_offsets);
   warn_of_doubts(probes.world, survey);
 }
 

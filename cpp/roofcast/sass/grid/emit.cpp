@@ -127,9 +127,6 @@ void Emitter::add_access(Operation operation, const TracedAccess& traced, Cursor
   access.loop_strides_bytes.assign(traced.strides_bytes.rbegin(), traced.strides_bytes.rend());
   add_samples(access, traced, cursor);
   const AccessPlace place{workload_.classes.size() - 1, cursor.block.operations.size()};
-  if (traced.space == Space::global && access.direction == Direction::store && !access.bulk &&
-      (traced.taint & world_.memory.computed_sources()) != 0)
-    at_guessed_offsets.push_back(place);
   Extent scatter = traced.scatter;
   if (traced.cached() && !cursor.motions.empty()) {
     const GridMotion& motion = cursor.motions[traced.form];

@@ -19,7 +19,6 @@ class Emitter {
                         const std::vector<Locality>& localities, const std::vector<const Probe*>& peers);
 
   std::vector<AccessPlace> tiled;
-  std::vector<AccessPlace> at_guessed_offsets;  ///< stores whose addresses follow a program's unknown results
 
  private:
   struct Cursor;

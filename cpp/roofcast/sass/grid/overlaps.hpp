@@ -4,7 +4,7 @@
 
 #include "roofcast/workload/workload.hpp"
 
-// Two kinds of access seem to go over the same addresses again and again, though they do not.
+// Some accesses seem to go over the same addresses again and again, though they do not.
 namespace roofcast::sass {
 
 struct AccessPlace {
@@ -16,9 +16,5 @@ struct AccessPlace {
 /// over the grid and its mean stride in the loop were found apart, and overlap when put together. Where such accesses
 /// move a buffer about once, makes them cover it in some order instead.
 void untangle_tile_orders(Workload& workload, const std::vector<AccessPlace>& tiled);
-
-/// Sorts and compactions store at offsets that kernels have worked out, and small guesses for those pile all stores on
-/// one spot. Where such stores move far more than they span, makes them fill their buffer in order instead.
-void spread_piled_stores(Workload& workload, const std::vector<AccessPlace>& at_guessed_offsets);
 
 }  // namespace roofcast::sass

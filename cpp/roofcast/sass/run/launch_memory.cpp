@@ -135,7 +135,6 @@ Taint LaunchMemory::buffer_taint(int buffer) {
   place->second = assumed_taint(assumption);
   if (contents.kind == Contents::Kind::unstated || contents.kind == Contents::Kind::uniform)
     random_sources_ |= place->second;
-  if (contents.kind == Contents::Kind::unstated && contents.known) computed_sources_ |= place->second;
   if (contents.kind == Contents::Kind::data) given_sources_ |= place->second;
   if (contents.element >= Element::f8 || !contents.typed) real_sources_ |= place->second;
   return place->second;

@@ -13,7 +13,8 @@ namespace roofcast::sass {
 /// Stands for whatever a pointer leads to that is not among the arguments.
 inline constexpr std::string_view stray_buffer_name = "other memory";
 
-/// What every block of a launch sees: constant banks, buffers and variables. Stores do not change it.
+/// What every block of a launch sees: constant banks, buffers and variables. A block's own stores lie over it, in its
+/// Memories.
 class LaunchMemory {
  public:
   LaunchMemory(const DecodedKernel& kernel, const BoundLaunch& launch);
@@ -40,8 +41,6 @@ class LaunchMemory {
   [[nodiscard]] Taint given_sources() const { return given_sources_; }
   /// Those that the user did not state.
   [[nodiscard]] Taint guessed_sources() const { return guessed_sources_; }
-  /// Of those, the ones that a recorded program's kernels wrote.
-  [[nodiscard]] Taint computed_sources() const { return computed_sources_; }
   /// Those that hold floats.
   [[nodiscard]] Taint real_sources() const { return real_sources_; }
   /// For each source in `from` that the user did not state: what it is, what it was taken to hold, and how to state it.
@@ -70,7 +69,6 @@ class LaunchMemory {
   Taint random_sources_ = 0;
   Taint given_sources_ = 0;
   Taint guessed_sources_ = 0;
-  Taint computed_sources_ = 0;
   Taint real_sources_ = 0;
 };
 
