@@ -1,9 +1,11 @@
 #include "roofcast/sass/walk.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 #include "roofcast/base/format.hpp"
 #include "roofcast/sampling/clusters.hpp"
+#include "roofcast/sass/decode/passes.hpp"
 #include "roofcast/sass/grid/emit.hpp"
 #include "roofcast/sass/grid/last_blocks.hpp"
 #include "roofcast/sass/grid/locality.hpp"
@@ -119,11 +121,7 @@ void add_every_block(Probes& probes, Workload& workload) {
     emitter.add_class(probe, {}, {}, {}).launch_position = probes.position_of(index);
 }
 
-}  // namespace
-
-Workload walk(const Program& program, const BoundLaunch& launch, const WalkOptions& options) {
-  check_shape(launch);
-  const DecodedKernel& kernel = *program.decoded;
+Workload walk_slice(const DecodedKernel& kernel, const BoundLaunch& launch, const WalkOptions& options) {
   Workload workload{
       .kernel = kernel.code.name, .grid = launch.grid, .block = launch.block, .resources = kernel.code.resources};
   workload.resources.dynamic_shared_bytes = launch.dynamic_shared_bytes;
@@ -140,6 +138,26 @@ Workload walk(const Program& program, const BoundLaunch& launch, const WalkOptio
   assumptions.insert(assumptions.end(), world.assumptions.begin(), world.assumptions.end());
   workload.warnings.assign(world.warnings.begin(), world.warnings.end());
   return workload;
+}
+
+}  // namespace
+
+// Most kernels never read what they store, so a store's value is only worked out once a load has come for it.
+Workload walk(const Program& program, const BoundLaunch& launch, const WalkOptions& options) {
+  constexpr int most_starts = 5;
+  check_shape(launch);
+  std::shared_ptr<const DecodedKernel> kernel = program.decoded;
+  for (int start = 2;; ++start) {
+    try {
+      return walk_slice(*kernel, launch, options);
+    } catch (DroppedStores& dropped) {
+      assert(start <= most_starts);
+      for (int form = 0; form < std::ssize(kernel->forms); ++form) {
+        if (start == most_starts || kernel->kept_stores.contains(form)) dropped.forms.insert(form);
+      }
+      kernel = decode_with_stores(*program.decoded->source, dropped.forms).decoded;
+    }
+  }
 }
 
 }  // namespace roofcast::sass

@@ -128,8 +128,11 @@ DecodedKernel decode_for_execution(const KernelCode& code) {
   return std::move(*kernel);
 }
 
-Program decode(const KernelCode& code) {
+Program decode(const KernelCode& code) { return decode_with_stores(code, {}); }
+
+Program decode_with_stores(const KernelCode& code, const std::set<int>& forms) {
   const auto kernel = std::make_shared<DecodedKernel>(DecodedKernel{code});
+  kernel->kept_stores = forms;
   const std::vector<Statement> statements = statements_of(code);
   Program program = lower_all(code, statements, Purpose::walk, kernel);
   describe_gaps(program, *kernel);
@@ -138,9 +141,12 @@ Program decode(const KernelCode& code) {
   mark_swap_loops(statements, *kernel);
   tag_idioms(statements, *kernel);
   skip_slow_paths(*kernel);
+  mark_failed_assertions(*kernel);
   find_structure(*kernel);
   slice(*kernel);
   find_carried(*kernel);
+  if (std::ranges::any_of(kernel->basic_blocks, [](const BasicBlock& each) { return each.live[global_memory_slot]; }))
+    kernel->source = std::make_shared<const KernelCode>(code);
   return program;
 }
 

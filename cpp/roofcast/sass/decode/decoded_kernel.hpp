@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <set>
 #include <string>
 #include <vector>
@@ -98,6 +99,8 @@ struct DecodedKernel {
   std::vector<BasicBlock> basic_blocks;
   std::vector<Function> functions;  ///< the kernel first
   std::set<std::string> assumptions;
+  std::set<int> kept_stores;  ///< the forms of the global stores and atomics whose values a walk works out
+  std::shared_ptr<const KernelCode> source;  ///< with its lines, if the walk loads from global memory
 
   /// The index of the function that starts at an instruction, or -1.
   [[nodiscard]] int function_at(int instruction) const {

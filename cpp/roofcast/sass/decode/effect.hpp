@@ -26,6 +26,7 @@ using SlotSet = std::bitset<max_variables>;
 /// These stand for whole memories, so that a load depends on the stores before it.
 inline constexpr Slot shared_memory_slot = 0;
 inline constexpr Slot local_memory_slot = 1;
+inline constexpr Slot global_memory_slot = 2;
 
 /// A 64-bit value.
 struct Pair {
@@ -68,7 +69,7 @@ enum class Action : std::uint8_t {
   compare,         ///< computes too, from (a, b, Relation) or (a, a's high word, b, b's high word, Relation)
   unknown_value,   ///< a result that the walk does not work out
   block_reduce,    ///< the number of active threads whose input is set, and of all active threads
-  ticket,          ///< an atomic add on global memory: (address..., amount, total so far) to (old value, new total)
+  ticket,          ///< an atomic add on global memory: (address..., amount, rounds so far) to (old value, rounds)
   access,          ///< records an access: (address..., lanes taking part, bytes of a bulk copy)
   load,            ///< one word: (address...)
   store,           ///< (address..., value)

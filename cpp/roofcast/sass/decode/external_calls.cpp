@@ -25,16 +25,22 @@ class Backtrack {
     }
     const Effect* effect = writer(slot, end);
     if (effect != nullptr && effect->action == Action::move) return symbol_offset(effect->in[0], end);
+    if (effect != nullptr && effect->action == Action::load) return loaded_offset(*effect, end);
     if (effect == nullptr || effect->action != Action::wide) return std::nullopt;
     const WideEffect& load = kernel_.wide_effects[effect->word];
-    if (!load.accesses_memory() || kernel_.forms[load.form].bank != symbol_bank) return std::nullopt;
-    const auto base = constant(load.in[0], end), extra = constant(load.in[2], end);
-    return base && extra ? std::optional(*base + *extra + kernel_.forms[load.form].offset_bytes) : std::nullopt;
+    return load.accesses_memory() ? loaded_offset(load, end) : std::nullopt;
   }
 
   [[nodiscard]] std::size_t size() const { return effects_.size(); }
 
  private:
+  template <class Load>
+  [[nodiscard]] std::optional<u32> loaded_offset(const Load& load, std::size_t end) const {
+    if (kernel_.forms[load.form].bank != symbol_bank) return std::nullopt;
+    const auto base = constant(load.in[0], end), extra = constant(load.in[2], end);
+    return base && extra ? std::optional(*base + *extra + kernel_.forms[load.form].offset_bytes) : std::nullopt;
+  }
+
   /// Moves `end` back to the effect.
   const Effect* writer(Slot slot, std::size_t& end) const {
     while (end > 0) {
@@ -70,20 +76,31 @@ class Backtrack {
   std::vector<const Effect*> effects_;
 };
 
+/// The function outside the kernel's code that an instruction calls, or nothing.
+std::string external_callee(const DecodedKernel& kernel, int index) {
+  const Instruction& call = kernel.instructions[index];
+  if (call.exit != Exit::call_register) return call.exit == Exit::call_external ? call.callee : "";
+  const Backtrack before(kernel, index);
+  const auto offset = before.symbol_offset(call.destination.low, before.size());
+  const auto symbol = kernel.code.constant_symbols.find(static_cast<int>(offset.value_or(-1)));
+  return symbol == kernel.code.constant_symbols.end() || kernel.code.labels.contains(symbol->second) ? ""
+                                                                                                     : symbol->second;
+}
+
 }  // namespace
+
+void mark_failed_assertions(DecodedKernel& kernel) {
+  for (int index = 0; index < std::ssize(kernel.instructions); ++index)
+    kernel.instructions[index].traps |= external_callee(kernel, index) == "__assertfail";
+}
 
 void name_external_calls(DecodedKernel& kernel) {
   for (int index = 0; index < std::ssize(kernel.instructions); ++index) {
     Instruction& call = kernel.instructions[index];
-    if (call.exit == Exit::call_register) {
-      const Backtrack before(kernel, index);
-      const auto offset = before.symbol_offset(call.destination.low, before.size());
-      const auto symbol = kernel.code.constant_symbols.find(static_cast<int>(offset.value_or(-1)));
-      if (symbol != kernel.code.constant_symbols.end() && !kernel.code.labels.contains(symbol->second)) {
-        call.exit = Exit::call_external;
-        call.callee = symbol->second;
-        call.destination = {};
-      }
+    if (std::string callee = external_callee(kernel, index); !callee.empty()) {
+      call.exit = Exit::call_external;
+      call.callee = std::move(callee);
+      call.destination = {};
     }
     if (call.exit == Exit::call || call.exit == Exit::call_register) call.effects.clear();
     if (call.exit != Exit::call_external) continue;

@@ -53,7 +53,7 @@ Slot Lowering::given(const Given& value) {
 }
 
 Slot Lowering::hidden(char family, i64 key) {
-  const auto [place, added] = variables_.try_emplace({family, key}, local_memory_slot + 1 + variables_.size());
+  const auto [place, added] = variables_.try_emplace({family, key}, global_memory_slot + 1 + variables_.size());
   if (place->second >= max_variables) fail("kernel {} names more than {} registers", kernel_.code.name, max_variables);
   if (added) kernel_.variable_count = place->second + 1;
   return place->second;

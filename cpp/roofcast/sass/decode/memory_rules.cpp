@@ -73,17 +73,24 @@ void deal_matrices(const u32* const* in, u32* const* out, u32 mode) {
   }
 }
 
-/// Locks are free and swaps succeed; a counter hands out its numbers fairly among the blocks.
+/// Locks are free and swaps succeed. Other atomics are worked out where a load has come for their results.
 Slot global_atomic(Lowering& to, const Address& address, Slot operand, Slot compared, int word) {
-  if (to.has("CAS")) return compared;
+  const bool kept = to.kernel().kept_stores.contains(address.form);
+  if (to.has("CAS") || to.has("EXCH")) {
+    if (kept) add_memory_effect(to, Action::store, 0, address, word, operand);
+    return to.has("CAS") ? compared : to.number(0);
+  }
   const bool counts = atomic_kind(to) == Atomic::integer && (to.has("ADD") || to.has("INC"));
-  if (to.has("EXCH") || (counts && word > 0)) return to.number(0);
-  if (!counts) return add_memory_effect(to, Action::load, 1, address, word).out.low;
+  if (counts && word > 0) return to.number(0);
+  if (!counts) {
+    return kept ? add_memory_effect(to, Action::shared_atomic, 1, address, word, operand, compared).out.low
+                : add_memory_effect(to, Action::load, 1, address, word).out.low;
+  }
   constexpr u32 counters = 32;
-  const Slot total = to.hidden('N', address.form % counters);
+  const Slot rounds = to.hidden('N', address.form % counters);
   const Pair result =
-      add_memory_effect(to, Action::ticket, 2, address, 0, to.has("INC") ? to.number(1) : operand, total).out;
-  to.move(total, result.high);
+      add_memory_effect(to, Action::ticket, 2, address, 0, to.has("INC") ? to.number(1) : operand, rounds).out;
+  to.move(rounds, result.high);
   return result.low;
 }
 
@@ -134,7 +141,7 @@ void store(Lowering& to) {
   form_of(to, address).publishes = is_coherent(to);
   record_access(to, address, to.number(1));
   to.instruction().opaque = to.statement().name.ends_with("AS");  // It also signals a barrier in another block.
-  if (to.statement().name == "STG" && !to.executes()) return;
+  if (to.statement().name == "STG" && !to.executes() && !to.kernel().kept_stores.contains(address.form)) return;
 
   std::vector<Slot> words;
   int spilled_words = 0;

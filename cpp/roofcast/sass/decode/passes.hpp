@@ -7,6 +7,8 @@
 // The passes over a kernel's instructions, in the order in which they run.
 namespace roofcast::sass {
 
+struct Program;
+
 inline constexpr int max_loop_nesting = 64;
 
 /// Makes the branches around the library's code for denormal, huge and non-finite operands unconditional, so that
@@ -16,6 +18,9 @@ void skip_slow_paths(DecodedKernel& kernel);
 
 /// For an execution: turns calls of the driver's functions, such as vprintf, into what they do.
 void name_external_calls(DecodedKernel& kernel);
+
+/// For a walk: sets Instruction::traps on the calls that report a failed assertion.
+void mark_failed_assertions(DecodedKernel& kernel);
 
 /// Fills MemoryForm::used_as.
 void find_load_types(DecodedKernel& kernel);
@@ -29,6 +34,9 @@ void slice(DecodedKernel& kernel);
 
 /// Fills CodeLoop::carried.
 void find_carried(DecodedKernel& kernel);
+
+/// Runs all the passes for a walk, and keeps the values of the global stores and atomics that have these forms.
+Program decode_with_stores(const KernelCode& code, const std::set<int>& forms);
 
 /// Visits the effects that the walk runs in a range of nodes, with their instruction if `visit` takes it.
 template <class Visit>

@@ -19,6 +19,8 @@ SlotSet memories_of(const DecodedKernel& kernel, const Effect& effect) {
   const bool anywhere = form.window == Window::generic && !form.only_global;
   memories[shared_memory_slot] = anywhere || form.window == Window::shared;
   memories[local_memory_slot] = anywhere || form.window == Window::local;
+  const bool reads = effect.action == Action::load || (effect.action == Action::ticket && form.returns);
+  memories[global_memory_slot] = form.window == Window::generic && (reads || kernel.kept_stores.contains(effect.form));
   return memories;
 }
 
@@ -49,7 +51,7 @@ class Needs {
       } else {
         for (int i = 0; i < effect->input_count; ++i) read(effect->in[i], guard);
       }
-      if (effect->action == Action::load || effect->action == Action::shared_atomic)
+      if (effect->action == Action::load || effect->action == Action::shared_atomic || effect->action == Action::ticket)
         live |= memories_of(kernel_, *effect);
       keep(*effect, replaces);
     }
@@ -70,7 +72,8 @@ class Needs {
   [[nodiscard]] bool is_needed(const Effect& effect) const {
     if (effect.action == Action::access) return aim_ != Aim::loop_exits;
     if (effect.action >= Action::expect_bytes) return aim_ == Aim::addresses_and_branches;
-    const bool writes_memory = effect.action == Action::store || effect.action == Action::shared_atomic;
+    const bool writes_memory = effect.action == Action::store || effect.action == Action::shared_atomic ||
+                               (effect.action == Action::ticket && kernel_.kept_stores.contains(effect.form));
     return is_live(live, effect.out.low) || is_live(live, effect.out.high) ||
            (writes_memory && (live & memories_of(kernel_, effect)).any());
   }

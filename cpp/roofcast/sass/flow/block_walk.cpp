@@ -1,6 +1,7 @@
 #include "roofcast/sass/flow/block_walk.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <optional>
 
 #include "roofcast/base/format.hpp"
@@ -30,6 +31,7 @@ class Call {
   Mask run(const Mask& mask) {
     send(0, mask);
     run_nodes(0, static_cast<int>(function_.nodes.size()), -1);
+    assert(occupied_.empty() && loops_.empty());
     return returned_;
   }
 
@@ -112,18 +114,7 @@ class Call {
   void run_node(const Node& node, const Mask& mask) {
     const BasicBlock& basic_block = kernel_.basic_blocks[node.basic_block];
     const Instruction& last = kernel_.last_of(node);
-    const std::size_t event = machine_.trace.events.size();
-    if (machine_.tally != nullptr) {
-      int work = basic_block.end - basic_block.begin;
-      for (const int index : basic_block.evaluated)
-        work += issue_slots_per_request * kernel_.instructions[index].accesses;
-      machine_.tally->add_work(mask, static_cast<float>(work));
-      machine_.world.effort += mask.count();
-    } else {
-      const float lanes = static_cast<float>(mask.count()) / static_cast<float>(std::popcount(mask.warps));
-      machine_.trace.events.push_back({Event::Kind::basic_block, false, node.basic_block, mask.warps, lanes});
-    }
-    ++machine_.trace.basic_block_runs;
+    machine_.listener().on_basic_block(machine_, node.basic_block, mask);
     machine_.world.effort += basic_block_effort;
     const SlotSet kept = kept_for_others();
     const Mask* passed = &mask;
@@ -134,12 +125,25 @@ class Call {
       return;
     }
     const Mask taken = decide(node, last, mask, *passed);
-    if (machine_.tally == nullptr) {
-      machine_.trace.events[event].taken =
-          last.exit != Exit::end && 2 * std::popcount(taken.warps) >= std::popcount(mask.warps);
-    }
+    assert(!taken.without(mask).any());
+    machine_.listener().on_exit(machine_, mask, taken);
     send(node.next, mask.without(taken));
     if (taken.any()) leave(node, last, taken);
+  }
+
+  static bool is_conditional(const Instruction& last) { return last.guard != no_slot || last.condition != no_slot; }
+
+  /// Whether all threads that come to a node go straight on to a trap or a failed assertion.
+  [[nodiscard]] bool aborts(int index) const {
+    constexpr int farthest_nodes = 8;
+    for (int step = 0; step < farthest_nodes && index >= 0; ++step) {
+      const Node& node = function_.nodes[index];
+      const Instruction& last = kernel_.last_of(node);
+      if (last.exit != Exit::onward && is_conditional(last)) return false;
+      if (last.traps) return true;
+      index = last.exit == Exit::branch ? node.targets[0] : node.next;
+    }
+    return false;
   }
 
   /// The threads that take a basic block's exit.
@@ -148,6 +152,11 @@ class Call {
     for (const Slot slot : {last.guard, last.condition}) from |= slot == no_slot ? 0 : machine_[slot].taint;
     if (last.destination.low != no_slot) from |= taint::non_affine(machine_[last.destination.low].taint);
     Mask taken = last.condition == no_slot || !passed.any() ? passed : machine_[last.condition].where(true, passed);
+    // A guess is no evidence that the real values fail a check, so it passes and steers nothing.
+    if ((from & machine_.world.memory.guessed_sources()) != 0) {
+      if (last.traps || (last.exit == Exit::branch && aborts(node.targets[0]))) return {};
+      if (last.exit != Exit::table && node.next >= 0 && is_conditional(last) && aborts(node.next)) return mask;
+    }
     const bool ends = last.exit == Exit::end || last.exit == Exit::give_back;
     Taint left_loops = 0;
     std::optional<bool> must_take;
@@ -160,7 +169,7 @@ class Call {
       if (loop->leaving) must_take = !stays_if_taken;
     }
     const int instruction = kernel_.basic_blocks[node.basic_block].end - 1;
-    machine_.note_decision(instruction, from, taken, mask, left_loops);
+    machine_.listener().on_decision(machine_, instruction, from, taken, mask, left_loops);
     if (machine_.tally == nullptr) {
       machine_.world.branchings[node.basic_block].add(from, mask, taken);
     } else if (machine_.tally->forced.id == instruction && !must_take) {

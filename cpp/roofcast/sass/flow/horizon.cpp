@@ -90,6 +90,22 @@ void limit_by_comparison(const Comparison& earlier, const Comparison& later, con
   });
 }
 
+bool recedes(const Comparison& earlier, const Comparison& later) {
+  const Mask both = earlier.mask.within(later.mask);
+  return !later.is_real() && both.any() &&
+         std::abs(gap_of(later, both.first())) > std::abs(gap_of(earlier, both.first()));
+}
+
+bool keeps_order(const Comparison& earlier, const Comparison& later) {
+  const auto order = [](const Comparison& of, int thread) {
+    return (of.is_real() ? real_gap_of(of, thread) : static_cast<double>(gap_of(of, thread))) <=> 0.0;
+  };
+  if (is_uniform(earlier) && is_uniform(later)) return order(earlier, 0) == order(later, 0);
+  bool same = true;
+  later.mask.for_each([&](int thread) { same &= order(earlier, thread) == order(later, thread); });
+  return same;
+}
+
 bool steps_evenly(double first, double second, double third) {
   constexpr double rounding = 0.02;
   return std::abs((third - second) - (second - first)) <= rounding * std::abs(third - second);

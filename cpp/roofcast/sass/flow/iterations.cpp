@@ -1,6 +1,9 @@
 #include "roofcast/sass/flow/iterations.hpp"
 
 #include <algorithm>
+#include <cassert>
+
+#include "roofcast/sass/flow/horizon.hpp"
 
 namespace roofcast::sass {
 namespace {
@@ -8,20 +11,20 @@ namespace {
 constexpr Effort sampling_effort = 700 * microsecond;  // for an outermost loop; a third of that one level down
 constexpr Effort costly_block_effort = 12 * millisecond;
 constexpr Effort bookkeeping_effort = 400;
-constexpr std::size_t max_comparisons = 256;  // that an inner loop passes to the outer one
 
 }  // namespace
 
 Iterations::Iterations(Machine& running, LoopBody& loop)
     : machine(running),
+      tracer(*running.tracer),
       world(running.world),
       body(loop),
       axis(running, loop),
       progression(running, loop.code, axis.number),
-      first_basic_block_run(running.trace.basic_block_runs),
+      first_basic_block_run(tracer.trace.basic_block_runs),
       for_outer_(std::move(running.comparisons)),
       effort_at_start_(world.effort),
-      outer_doubt_(running.trace.doubt) {
+      outer_doubt_(tracer.trace.doubt) {
   progression.observe();
 }
 
@@ -31,18 +34,20 @@ void Iterations::run_one(bool leave) {
   now.threads = body.threads();
   now.comparisons.clear();
   machine.comparisons = std::move(now.comparisons);
-  machine.trace.doubt = {};
-  const Taint steering = std::exchange(machine.steering, 0), addressing = std::exchange(machine.addressing, 0);
+  tracer.trace.doubt = {};
+  const Taint steering = std::exchange(tracer.steering, 0), addressing = std::exchange(tracer.addressing, 0);
   const i64 changes = machine.memory_changes;
+  const u64 bends = tracer.bends;
   const Effort effort = world.effort;
-  const Trace::Position begin = machine.trace.end();
+  const Trace::Position begin = tracer.trace.end();
 
   now.exits = body.iterate(leave);
 
-  const Trace& trace = machine.trace;
-  now.steering = std::exchange(machine.steering, machine.steering | steering);
-  now.addressing = std::exchange(machine.addressing, machine.addressing | addressing);
+  const Trace& trace = tracer.trace;
+  now.steering = std::exchange(tracer.steering, tracer.steering | steering);
+  now.addressing = std::exchange(tracer.addressing, tracer.addressing | addressing);
   now.stored = machine.memory_changes != changes;
+  now.bends = tracer.bends - bends;
   now.comparisons = std::move(machine.comparisons);
   done.push_back({begin, trace.end(), next++, trace.shape(world.patterns, begin, trace.end()),
                   trace.size(world.kernel, begin, trace.end()), trace.doubt});
@@ -50,25 +55,37 @@ void Iterations::run_one(bool leave) {
   exits_ |= now.exits;
   if (body.threads() != now.threads) last_exit = next;
   pass_comparisons_outward(now.comparisons);
+  if (now.stored && in_a_row >= 2) note_receding();
   progression.observe();
   world.effort += bookkeeping_effort;
   running_effort_ += world.effort - effort;
   if (on_reserve) world.charge_reserve(effort);
 }
 
+/// The top of a stack or the tail of a queue looks like a counter for a while, but the next entry may turn it round.
+void Iterations::note_receding() {
+  for (const Comparison& later : seen[2].comparisons) {
+    const auto earlier = std::ranges::find(seen[1].comparisons, later.effect, &Comparison::effect);
+    if (earlier == seen[1].comparisons.end() || !body.ends_by(later, seen[2].exits) || !recedes(*earlier, later))
+      continue;
+    if (receding.insert(later.effect).second) progression.distrust_conditional();
+  }
+}
+
 /// An outer loop needs to know when any of this one's comparisons will come out differently.
 void Iterations::pass_comparisons_outward(const std::vector<Comparison>& comparisons) {
   for (const Comparison& comparison : comparisons) {
     if ((comparison.taint & axis.outer_loops) == 0 || comparison.is_real()) continue;
-    if (for_outer_.size() < max_comparisons) {
+    if (for_outer_.size() < max_passed_comparisons) {
       for_outer_.push_back(comparison);
     } else {
-      machine.steering |= taint::non_affine(comparison.taint & axis.outer_loops);
+      tracer.steering |= taint::non_affine(comparison.taint & axis.outer_loops);
     }
   }
 }
 
 void Iterations::skip(const Counts& counts, i64 count) {
+  assert(count >= 0 && std::ssize(counts) == machine.lanes);
   progression.advance(body.threads(), counts, next);
   progression.observe();
   next += count;
@@ -92,11 +109,15 @@ i64 Iterations::skip_to(i64 target, const Counts& ends) {
 }
 
 void Iterations::spread(std::size_t begin, std::size_t end, i64 skipped) {
+  assert(begin < end && end <= done.size());
   for (std::size_t i = begin; i < end; ++i)
     done[i].weight += static_cast<double>(skipped) / static_cast<double>(end - begin);
 }
 
 void Iterations::finish() {
+  assert(!body.unfinished() && next >= std::ssize(done));
+  tracer.watch_bends(body.axis, false);
+  if (next > std::ssize(done)) machine.memories.global.note_skip(first_basic_block_run);
   double size = 0, trips = 0;
   for (const Iteration& iteration : done) {
     doubt.add(iteration.doubt, iteration.weight);
@@ -110,9 +131,9 @@ void Iterations::finish() {
     doubt.guesses |= guesses;
   }
   outer_doubt_.add(doubt, 1);
-  machine.trace.doubt = outer_doubt_;
+  tracer.trace.doubt = outer_doubt_;
   machine.comparisons = std::move(for_outer_);
-  if (!world.exhaustive) fold(machine.trace, done, world, axis.number);
+  if (!world.exhaustive) fold(tracer.trace, done, world, axis.number);
 }
 
 i64 Iterations::longest(const Counts& counts) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "roofcast/sass/flow/fold.hpp"
@@ -15,8 +16,12 @@ struct Seen {
   Taint addressing = 0;
   Taint exits = 0;
   bool stored = false;
+  u64 bends = 0;  ///< what it added to Tracer::bends
   std::vector<Comparison> comparisons{};
 };
+
+/// An inner loop passes at most so many to the outer one.
+inline constexpr std::size_t max_passed_comparisons = 256;
 
 /// For each thread, a number of iterations.
 using Counts = std::vector<i64>;
@@ -52,6 +57,7 @@ class Iterations {
   [[nodiscard]] double allowance() const;
 
   Machine& machine;
+  Tracer& tracer;
   World& world;
   LoopBody& body;
   const OpenAxis axis;
@@ -63,9 +69,12 @@ class Iterations {
   i64 in_a_row = 0;            ///< run since the last skip
   i64 last_exit = 0;           ///< how many had been run or skipped when a thread last left
   bool on_reserve = false;     ///< iterations are charged to the world's reserve
-  Doubt doubt;                 ///< about this loop itself
+  /// The comparisons that end the loop, and whose operands have moved apart in an iteration that stored.
+  std::set<const Effect*> receding;
+  Doubt doubt;  ///< about this loop itself
 
  private:
+  void note_receding();
   void pass_comparisons_outward(const std::vector<Comparison>& comparisons);
 
   std::vector<Comparison> for_outer_;

@@ -34,6 +34,7 @@ Counts ends_by_trend(const Iterations& loop) {
   Counts further(loop.machine.lanes, never);
   for (const Comparison& third : loop.latest().comparisons) {
     if (!loop.body.ends_by(third, loop.latest().exits) || loop.in_a_row < std::ssize(loop.seen)) continue;
+    if (loop.receding.contains(third.effect)) continue;
     // A float that is multiplied by nearly 1 looks even too, so there must be one that is added to.
     if (third.is_real() && !loop.progression.has_real_counter()) continue;
     const Comparison *first = first_like(third, loop.seen[0].comparisons),

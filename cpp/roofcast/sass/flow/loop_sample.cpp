@@ -58,7 +58,7 @@ void run_picks(Iterations& loop, sampling::Sample& sample, const Counts& ends, i
       ran[index[0]] = loop.done.size() - 1;
     }
     const Iteration& picked = loop.done[ran[index[0]]];
-    return loop.machine.trace.measure(loop.world.kernel, loop.world.patterns, picked.begin, picked.end);
+    return loop.tracer.trace.measure(loop.world.kernel, loop.world.patterns, picked.begin, picked.end);
   });
   loop.skip_to(last, ends);
   for (std::size_t i = first; i < loop.done.size(); ++i) loop.done[i].weight = 0;
@@ -97,6 +97,13 @@ void add_witnesses_of_ends(const Iterations& loop, const Counts& ends, i64 last,
   });
 }
 
+double deviation_of_mean(const std::array<double, batches>& sums) {
+  double mean = 0, squares = 0;
+  for (const double sum : sums) mean += sum / batches;
+  for (const double sum : sums) squares += (sum - mean) * (sum - mean);
+  return std::sqrt(squares / (batches - 1) / batches) / mean;
+}
+
 }  // namespace
 
 double deviation_so_far(const Iterations& loop) {
@@ -104,10 +111,24 @@ double deviation_so_far(const Iterations& loop) {
   if (length == 0) return spread_so_far(loop);
   std::array<double, batches> sums{};
   for (i64 i = 0; i < length * batches; ++i) sums[i / length] += loop.done[loop.done.size() - 1 - i].size;
-  double mean = 0, squares = 0;
-  for (const double sum : sums) mean += sum / batches;
-  for (const double sum : sums) squares += (sum - mean) * (sum - mean);
-  return std::sqrt(squares / (batches - 1) / batches) / mean;
+  return deviation_of_mean(sums);
+}
+
+double deviation_since(const Iterations& loop, std::size_t first) {
+  const auto ran = std::span(loop.done).subspan(first);
+  double trips = 0;
+  for (const Iteration& each : ran) trips += each.weight;
+  if (trips == static_cast<double>(ran.size())) return deviation_so_far(loop);
+  std::array<double, batches> sums{};
+  double position = 0;
+  for (const Iteration& each : ran) {
+    for (i64 i = 0; i < batches; ++i) {
+      const double begin = trips * static_cast<double>(i) / batches, end = begin + trips / batches;
+      sums[i] += each.size * std::max(0.0, std::min(end, position + each.weight) - std::max(begin, position));
+    }
+    position += each.weight;
+  }
+  return deviation_of_mean(sums);
 }
 
 bool sample_iterations(Iterations& loop, const Counts& ends, i64 last) {

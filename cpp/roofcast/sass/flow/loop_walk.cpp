@@ -1,12 +1,14 @@
 #include "roofcast/sass/flow/loop_walk.hpp"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 
 #include "roofcast/base/format.hpp"
 #include "roofcast/sampling/sample.hpp"
 #include "roofcast/sass/decode/passes.hpp"
 #include "roofcast/sass/flow/horizon.hpp"
+#include "roofcast/sass/flow/leap.hpp"
 #include "roofcast/sass/flow/loop_ends.hpp"
 #include "roofcast/sass/flow/loop_sample.hpp"
 
@@ -29,6 +31,9 @@ constexpr i64 quiet_iterations_on_data = 1024;
 /// Where running alone can show the work, its mean is trusted after so many iterations at the earliest.
 constexpr i64 telling_iterations = 1024;
 
+/// A loop that has not leapt for so many iterations is no longer watched for it.
+constexpr i64 leapless_iterations = 256;
+
 class LoopWalk {
  public:
   LoopWalk(Machine& machine, LoopBody& body) : loop_(machine, body), world_(machine.world), body_(body) {}
@@ -43,11 +48,8 @@ class LoopWalk {
         loop_.run_one(true);  // its counter lies in memory, where skipping has not moved it
       } else if (is_exhausted(loop_.machine)) {
         cut_off();
-      } else if (loop_.in_a_row >= next_attempt_ && !world_.exhaustive && !loop_.axis.is_shared()) {
-        const i64 before = loop_.next;
-        next_attempt_ = loop_.in_a_row + std::max<i64>(1, loop_.in_a_row / 3);
-        try_to_skip();
-        if (loop_.next != before) next_attempt_ = 2;
+      } else if (!world_.exhaustive && !loop_.axis.is_shared()) {
+        shorten();
       }
     }
     if (loop_.next > limit_on_trial_) world_.proven_loops.insert(&body_.code);
@@ -60,6 +62,33 @@ class LoopWalk {
     too_early,  ///< more must be run first
     unsuited,   ///< this way does not apply to the loop
   };
+
+  /// The iterations that were run since the last skip. Leaps are exact, so they do not count as skips.
+  [[nodiscard]] i64 unbroken() const { return std::ssize(loop_.done) - unbroken_from_; }
+
+  void shorten() {
+    if (unbroken() >= next_attempt_ && loop_.in_a_row >= 2) {
+      const i64 before = loop_.next;
+      next_attempt_ = unbroken() + std::max<i64>(1, unbroken() / 3);
+      try_to_skip();
+      if (loop_.next == before) return;
+      next_attempt_ = 2;
+      unbroken_from_ = std::ssize(loop_.done) - loop_.in_a_row;
+    } else if (watched_from_ < never) {
+      const i64 watched = std::ssize(loop_.done) - watched_from_;
+      if (watched >= std::ssize(loop_.seen) && leap(loop_)) {
+        watched_from_ = std::ssize(loop_.done);
+      } else if (watched > leapless_iterations) {
+        watch_for_leaps(false);
+      }
+    }
+    assert(unbroken() >= loop_.in_a_row);
+  }
+
+  void watch_for_leaps(bool wanted) {
+    loop_.tracer.watch_bends(body_.axis, wanted);
+    watched_from_ = wanted ? std::ssize(loop_.done) : never;
+  }
 
   [[nodiscard]] bool spins() const {
     const Seen& seen = loop_.latest();
@@ -89,15 +118,17 @@ class LoopWalk {
 
   void try_to_skip() {
     if (!loop_.progression.find_steps(body_.threads(), Progression::Trust::taints)) {
-      next_attempt_ = loop_.in_a_row + 1;
+      next_attempt_ = unbroken() + 1;
     } else if (skip_alike() == Attempt::unsuited) {
       skip_unlike();
     }
   }
 
-  /// An inner loop's sum may decide when the outer one ends, as in Newton's method.
+  /// An inner loop's sum may decide when the outer one ends, as in Newton's method. So may stores that are read back.
   [[nodiscard]] bool worth_finishing(i64 remaining) const {
-    return loop_.axis.depth > 0 && !loop_.must_save() && loop_.progression.has_irregular_result() &&
+    const bool is_needed = (loop_.axis.depth > 0 && loop_.progression.has_irregular_result()) ||
+                           (loop_.latest().stored && !world_.kernel.kept_stores.empty());
+    return is_needed && !loop_.must_save() &&
            static_cast<double>(loop_.spent()) + loop_.effort_of(remaining) <= finishing_effort;
   }
 
@@ -242,18 +273,23 @@ class LoopWalk {
 
   /// For work that only running shows: runs on until its mean is known, and lets all that ran stand for the rest.
   void run_on_or_extrapolate(const Counts& ends, i64 remaining) {
-    must_be_run_ = true;
+    if (!std::exchange(must_be_run_, true)) watch_for_leaps(true);
     const auto differs = [&](const Iteration& each) { return each.size != loop_.done.back().size; };
     const bool varied = std::any_of(loop_.done.begin() + std::min(settling_iterations, std::ssize(loop_.done)),
                                     loop_.done.end(), differs);
-    const double deviation = deviation_so_far(loop_);
-    const bool known = varied && loop_.in_a_row >= telling_iterations && deviation < sampling::wanted_deviation;
+    const auto ran = std::span(loop_.done).subspan(unbroken_from_);
+    double trips = 0, size = 0;
+    for (const Iteration& each : ran) trips += each.weight;
+    for (const Iteration& each : ran) size += each.weight * each.size / trips;
+    const double deviation = deviation_since(loop_, unbroken_from_);
+    // While leaps carry the loop along, an event that is rarer than those so far is cheap to wait for.
+    const bool can_wait = watched_from_ < never && unbroken() < telling_iterations;
+    const bool known = varied && trips >= telling_iterations && !can_wait && deviation < sampling::wanted_deviation;
     if (!known && run_on_reserve()) return;
     loop_.on_reserve = false;
-    const std::size_t end = loop_.done.size(), begin = end - loop_.in_a_row;
-    double size = 0;
-    for (std::size_t i = begin; i < end; ++i) size += loop_.done[i].size / static_cast<double>(end - begin);
-    loop_.spread(begin, end, loop_.skip_to(loop_.next + remaining, ends));
+    const std::size_t end = loop_.done.size();
+    const auto skipped = static_cast<double>(loop_.skip_to(loop_.next + remaining, ends));
+    for (std::size_t i = unbroken_from_; i < end; ++i) loop_.done[i].weight *= 1 + skipped / trips;
     loop_.doubt.variance += std::pow(deviation * size * static_cast<double>(remaining), 2);
     if (!varied) loop_.doubt.unreached = &body_.closing();
   }
@@ -261,7 +297,9 @@ class LoopWalk {
   Iterations loop_;
   World& world_;
   LoopBody& body_;
-  i64 next_attempt_ = 2;  ///< the iterations in a row after which to try skipping
+  i64 next_attempt_ = 2;  ///< the unbroken iterations after which to try skipping
+  i64 unbroken_from_ = 0;
+  i64 watched_from_ = never;  ///< how many had been run when the watch for the next leap began
   int exact_skips_ = 0;
   i64 deadline_ = never;        ///< by which a loop whose end was foreseen from a trend must have ended
   i64 limit_on_trial_ = never;  ///< the last iteration, while it is tried out whether threads get there

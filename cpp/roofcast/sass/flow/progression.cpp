@@ -133,6 +133,18 @@ bool Progression::has_real_counter() const {
   return std::any_of(courses_.begin(), courses_.end(), [](const Course& course) { return course.even_as_real; });
 }
 
+bool Progression::steers_evenly() const {
+  return std::ranges::all_of(
+      courses_, [](const Course& course) { return !course.where.steers || course.even || course.even_as_real; });
+}
+
+void Progression::distrust_conditional() {
+  for (const Course& course : courses_) {
+    if (course.where.conditional && course.where.steers)
+      machine_[course.where.slot].taint |= taint::non_affine_along(axis_);
+  }
+}
+
 void Progression::advance(const Mask& mask, const std::vector<i64>& iterations, i64 done) {
   for (const Course& course : courses_) {
     Value& value = machine_[course.where.slot];

@@ -29,6 +29,10 @@ class Progression {
   /// with a wrong value.
   [[nodiscard]] bool has_irregular_counter() const;
   [[nodiscard]] bool has_real_counter() const;
+  /// Whether every register that steers moves in equal steps.
+  [[nodiscard]] bool steers_evenly() const;
+  /// Marks the steering registers that only some iterations write as not linear.
+  void distrust_conditional();
   /// Whether one of the others is used after the loop, which a skip would leave with a wrong value.
   [[nodiscard]] bool has_irregular_result() const;
   /// Moves those registers on by a number of iterations for each thread, after `done` of them. Floats that step evenly

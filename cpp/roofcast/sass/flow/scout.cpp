@@ -56,8 +56,9 @@ void Guidance::follow(const Machine& machine, Taint along, const Mask& among, i6
   };
   // Within a loop, values carry the comparisons that they come from, which tells those of its exits from the others.
   Taint decisions = (along & taint::any_block) != 0 ? taint::any_comparison : 0;
-  for (const auto& [id, guide] : machine.guides) decisions |= guide.decides && is_current(guide) ? guide.taint : 0;
-  for (const auto& [id, guide] : machine.guides) {
+  for (const auto& [id, guide] : machine.tracer->guides)
+    decisions |= guide.decides && is_current(guide) ? guide.taint : 0;
+  for (const auto& [id, guide] : machine.tracer->guides) {
     const int comparison = id - static_cast<int>(machine.world.kernel.instructions.size());
     if (!is_current(guide) || (guide.taint & machine.world.memory.random_sources()) != 0 ||
         (!guide.decides && (decisions & taint::comparison(comparison)) == 0)) {
@@ -189,7 +190,7 @@ double Scout::search_effort() const {
 }
 
 bool Scout::left_data_unread() const {
-  return !saw_all() && (steering_loops_ & world_.memory.given_sources()) != 0 &&
+  return !saw_all() && (steering_loops_ & tally_.indexed_sources & world_.memory.given_sources()) != 0 &&
          taint::is_non_affine_along(steering_loops_, taint::any_block);
 }
 

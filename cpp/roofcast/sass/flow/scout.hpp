@@ -12,7 +12,7 @@ namespace roofcast::sass {
 /// What real runs have shown about the conditions that vary along some axes and do not depend on chance.
 struct Guidance {
   Mask witnesses;     ///< for each such condition, the threads that come nearest to either side of it
-  std::set<int> ids;  ///< of the conditions, as in Machine::guides
+  std::set<int> ids;  ///< of the conditions, as in Tracer::guides
   Taint taint = 0;
 
   /// Takes in the guides that the machine has noted since a run of a basic block. Only threads of `among` become
@@ -53,7 +53,8 @@ class Scout final : private sampling::Reader {
   [[nodiscard]] double search_effort() const;
   /// Its instruction, if that work is very much and no run has had the outcome at all; else null.
   [[nodiscard]] const Instruction* unreached() const;
-  /// Whether a real array decides how long loops run, and the last census has not read all of it.
+  /// Whether a real array decides how long loops run, and the last census has not read all of it. One that all points
+  /// read at the same places has been read.
   [[nodiscard]] bool left_data_unread() const;
 
  private:

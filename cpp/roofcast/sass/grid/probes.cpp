@@ -7,7 +7,8 @@ namespace roofcast::sass {
 Probes::Probes(World& shared)
     : world(shared),
       grid{world.launch.grid.x, world.launch.grid.y, world.launch.grid.z},
-      machine_(world, world.threads) {}
+      machine_(world, world.threads),
+      tracer_(machine_) {}
 
 const Probe& Probes::at(const BlockIndex& index) {
   constexpr Effort start_effort = 3 * microsecond;
@@ -15,15 +16,15 @@ const Probe& Probes::at(const BlockIndex& index) {
   Probe& probe = place->second;
   if (!added) return probe;
   const Effort before = world.effort - world.reserve;
-  machine_.start(index);
+  machine_.start(index, tracer_);
   run_kernel(machine_);
   world.effort += start_effort;
   effort_ += world.effort - world.reserve - before;
   guidance.follow(machine_, taint::any_block, machine_.all_threads);
-  steering |= machine_.steering;
-  addressing |= machine_.addressing;
+  steering |= tracer_.steering;
+  addressing |= tracer_.addressing;
   probe.index = index;
-  probe.trace = std::move(machine_.trace);
+  probe.trace = std::move(tracer_.trace);
   probe.size = probe.trace.size(world.kernel, {}, probe.trace.end());
   probe.measure = probe.trace.measure(world.kernel, world.patterns, {}, probe.trace.end());
   probe.first_accesses.resize(world.kernel.forms.size());

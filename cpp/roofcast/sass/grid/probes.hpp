@@ -39,6 +39,7 @@ class Probes {
 
  private:
   Machine machine_;
+  Tracer tracer_;
   Effort effort_ = 0;
   std::map<BlockIndex, Probe> probes_;
 };

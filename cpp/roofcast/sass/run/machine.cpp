@@ -1,9 +1,11 @@
 #include "roofcast/sass/run/machine.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 #include "roofcast/sass/run/contents.hpp"
 #include "roofcast/sass/run/indices.hpp"
+#include "roofcast/sass/run/taint_rules.hpp"
 
 namespace roofcast::sass {
 namespace {
@@ -24,6 +26,9 @@ void run_on_warp(const Effect& effect, const std::array<const u32*, max_inputs>&
   effect.warp(at, 0);
 }
 
+/// Whether an effect only tells what the hardware is asked for.
+bool is_request(Action action) { return action == Action::access || action >= Action::expect_bytes; }
+
 }  // namespace
 
 Machine::Machine(World& shared, int lane_count)
@@ -31,9 +36,8 @@ Machine::Machine(World& shared, int lane_count)
       lanes(lane_count),
       pool(static_cast<int>(round_up(lanes, warp_size))),
       all_threads(Mask::of_first(lanes)),
+      memories(lanes),
       values_(max_variables),
-      shared_(1),
-      local_(lanes),
       offsets_(round_up(lanes, warp_size)) {
   values_.reserve(max_variables + world.kernel.givens.size());
   for (const Given& given : world.kernel.givens) values_.push_back(given_value(given));
@@ -57,10 +61,12 @@ Value Machine::given_value(const Given& given) {
   return value;
 }
 
-void Machine::start(const BlockIndex& block) {
+void Machine::start(const BlockIndex& block, Tracer& into) {
+  assert(tally == nullptr && lanes == world.threads);
   reset();
+  listener_ = tracer = &into;
+  tracer->clear();
   block_ = block;
-  first_buffers_.assign(world.kernel.forms.size(), -1);
   for (std::size_t i = 0; i < world.kernel.givens.size(); ++i) {
     const int axis = block_axis(world.kernel.givens[i]);
     if (axis >= 0) values_[max_variables + i] = Value(static_cast<u32>(block[axis]), taint::varies(axis));
@@ -68,23 +74,16 @@ void Machine::start(const BlockIndex& block) {
 }
 
 void Machine::reset() {
+  assert(open_loops == 0 && waiting_taints_.empty());
   std::fill_n(values_.begin(), world.kernel.variable_count, Value());
-  trace = {};
-  steering = addressing = 0;
-  guides.clear();
-  waiting_taints_.clear();
   effort_at_start = world.effort;
-  shared_.clear();
-  local_.clear();
-  last_copy_on_barrier_.clear();
-  unsized_copies_.clear();
-  expected_bytes_ = 0;
+  memories.clear();
+  rounds_run_.clear();
 }
 
 void Machine::forget(Taint bits) {
   for (Slot slot = 0; slot < world.kernel.variable_count; ++slot) values_[slot].taint &= ~bits;
-  for (Taint* gathered : {&steering, &addressing}) *gathered &= ~bits;
-  unsized_copies_.clear();
+  listener_->on_forget(bits);
 }
 
 void Machine::warn(std::string sentence) {
@@ -95,16 +94,8 @@ void Machine::assume(std::string sentence) {
   if (tally == nullptr) world.assumptions.insert(std::move(sentence));
 }
 
-void Machine::note_decision(int instruction, Taint from, const Mask& chosen, const Mask& mask, Taint exits) {
-  steering |= from;
-  // That a loop's own counter ends it is no news to anyone who looks inside it.
-  if (!taint::is_non_affine_along(from, exits)) from &= ~exits;
-  if ((from & taint::any_axis) == 0) return;
-  if (tally != nullptr) return tally->note_decision(instruction, from, mask, chosen);
-  guides[instruction] = {true, from, {}, {}, mask, trace.basic_block_runs};
-}
-
 const Mask& Machine::execute(int index, const Mask& mask, const SlotSet& kept) {
+  assert(mask.any());
   const Instruction& instruction = world.kernel.instructions[index];
   const bool scouting = tally != nullptr;
   if (scouting && !instruction.steers) return guarded_ = mask;
@@ -114,43 +105,40 @@ const Mask& Machine::execute(int index, const Mask& mask, const SlotSet& kept) {
     guarded_ = values_[instruction.guard].where(!instruction.guard_inverted, mask);
     guard_taint = values_[instruction.guard].taint;
     if (guarded_ != mask) active = &guarded_;
-    if (instruction.accesses > 0) {
-      note_decision(index, guard_taint, *active, mask);
-    } else if (instruction.exit == Exit::onward && !scouting) {
-      const float passing = static_cast<float>(active->count()) / static_cast<float>(std::popcount(mask.warps));
-      trace.events.push_back({Event::Kind::guard_note, false, index, 0, passing});
-    }
   }
-  if (instruction.awaits && !scouting)
-    trace.events.push_back({Event::Kind::wait_note, false, index, 0, std::numeric_limits<std::uint8_t>::max()});
+  if (instruction.guard != no_slot || instruction.awaits) listener_->on_instruction(*this, index, mask, *active);
   for (const Effect& effect : instruction.effects) {
-    if (scouting && (!effect.steers || effect.action == Action::access)) continue;
-    if (effect.action == Action::count_values || effect.action == Action::sleep) {
-      if (!active->any()) continue;
-      effect.action == Action::sleep ? note_sleep(effect, *active, index) : count_values(effect, *active, index);
-      continue;
-    }
-    if (effect.action != Action::move) {
-      if (active->any() || effect.action == Action::access) run(effect, *active);
-      continue;
-    }
-    Value& destination = values_[effect.out.low];
-    const Value& source = values_[effect.in[0]];
-    if (effect.replaces && !kept[effect.out.low]) {
-      destination = active->any() ? source : Value();
-    } else if (active == &mask && !kept[effect.out.low]) {
-      destination = source;
-      destination.taint |= taint::non_affine(guard_taint);
-    } else {
-      destination.blend(source, *active, pool);
-      if (active == &mask && &source != &destination)
-        waiting_taints_.emplace_back(effect.out.low, std::exchange(destination.taint, 0));
-      destination.taint |= (active->any() ? source.taint : 0) | taint::non_affine(guard_taint);
-      world.effort += warp_effort * std::popcount(active->warps);
+    if (scouting && !effect.steers) continue;
+    if (effect.action == Action::move) {
+      move(effect, *active, active == &mask, guard_taint, kept);
+    } else if (is_request(effect.action)) {
+      listener_->on_request(*this, index, effect, *active);
+    } else if (active->any()) {
+      run(effect, *active);
+      if (listener_->hears_results) listener_->on_result(*this, index, effect, *active);
     }
   }
   world.effort += effect_effort * (1 + std::ssize(instruction.effects));
   return *active;
+}
+
+/// With `for_all`, every thread of the basic block has passed the guard.
+void Machine::move(const Effect& effect, const Mask& active, bool for_all, Taint guard, const SlotSet& kept) {
+  assert(effect.out.low < max_variables);
+  Value& destination = values_[effect.out.low];
+  const Value& source = values_[effect.in[0]];
+  if (effect.replaces && !kept[effect.out.low]) {
+    destination = active.any() ? source : Value();
+  } else if (for_all && !kept[effect.out.low]) {
+    destination = source;
+    destination.taint |= taint::non_affine(guard);
+  } else {
+    destination.blend(source, active, pool);
+    if (for_all && &source != &destination)
+      waiting_taints_.emplace_back(effect.out.low, std::exchange(destination.taint, 0));
+    destination.taint |= (active.any() ? source.taint : 0) | taint::non_affine(guard);
+    world.effort += warp_effort * std::popcount(active.warps);
+  }
 }
 
 void Machine::end_basic_block() {
@@ -163,11 +151,10 @@ void Machine::run(const Effect& effect, const Mask& mask) {
     case Action::compute:
       if (effect.single == nullptr && lanes_unrelated_) return exchange_alone(effect);
       compute(effect, mask);
-      if (effect.single == nullptr) mark_exchanged(effect, mask);
+      if (effect.single == nullptr) mark_exchanged(*this, effect, mask);
       return;
     case Action::compare:
-      compute(effect, mask);
-      return note_comparison(effect, mask);
+      return compare(effect, mask);
     case Action::unknown_value:
       values_[effect.out.low] =
           Value(std::bit_cast<u32>(1.0F),
@@ -178,41 +165,20 @@ void Machine::run(const Effect& effect, const Mask& mask) {
       return count_threads(effect, mask);
     case Action::ticket:
       return take_tickets(effect, mask);
-    case Action::access:
-      return record_access(effect, mask);
     case Action::load:
       return load(effect, mask);
     case Action::store:
-    case Action::shared_atomic:
       return store(effect, mask);
-    case Action::tile_stride:
-      return read_tile_stride(effect, mask);
+    case Action::shared_atomic:
+      return combine(effect, mask);
     default:
-      return follow_barrier(effect, mask);
+      assert(effect.action == Action::tile_stride);
+      return read_tile_stride(effect, mask);
   }
-}
-
-Taint Machine::taint_of(const Effect& effect) const {
-  Taint result = 0;
-  for (int i = 0; i < effect.input_count; ++i) {
-    const Taint input = values_[effect.in[i]].taint;
-    result |= effect.non_affine_inputs >> i & 1 ? taint::non_affine(input) : input;
-  }
-  if (!effect.product) return result;
-  const Taint a = values_[effect.in[0]].taint, b = values_[effect.in[1]].taint;
-  // A hash, or the inverse by which compilers test a remainder, is meant to overflow.
-  const auto overflows = [&](const Value& factor) {
-    constexpr i32 huge = 1 << 22;
-    return effect.out.high == no_slot && factor.uniform() && std::abs(i64{static_cast<i32>(factor[0])}) >= huge &&
-           factor[0] % 16 != 0;
-  };
-  if (overflows(values_[effect.in[1]]) && (b & taint::any_axis) == 0) return taint::non_affine(result);
-  const bool across_grid = (a & taint::any_block) != 0 && (b & taint::any_block) != 0;
-  return result | taint::non_affine((a & b) | (across_grid ? (a | b) & taint::any_block : 0));
 }
 
 void Machine::compute(const Effect& effect, const Mask& mask) {
-  const Taint from = taint_of(effect);
+  const Taint from = taint_of(*this, effect);
   const bool wide = effect.out.high != no_slot;
   std::array<const u32*, max_inputs> in{};
   u32 varying = 0;
@@ -256,55 +222,20 @@ void Machine::exchange_alone(const Effect& effect) {
   values_[effect.out.high] = effect.input_count == inputs_of_vote ? own : Value(1);
 }
 
-/// Marks a result unless `exchange_alone` would have given the same.
-void Machine::mark_exchanged(const Effect& effect, const Mask& mask) {
-  Value& result = values_[effect.out.low];
-  bool same = effect.input_count > 0;
-  mask.for_each([&](int thread) { same = same && result[thread] == values_[effect.in[0]][thread]; });
-  const Taint own = taint::thread | (same ? 0 : taint::exchanged);
-  result.taint |= own;
-  values_[effect.out.high].taint |= own;
-}
-
-void Machine::note_sleep(const Effect& effect, const Mask& mask, int instruction) {
-  constexpr u32 longest_sleep_ns = 1'000'000;  // PTX ISA, "nanosleep"
-  const Value& duration = values_[effect.in[0]];
-  steering |= duration.taint;
-  const auto sleep_ns = static_cast<float>(std::min(duration[mask.first()], longest_sleep_ns));
-  trace.events.push_back({Event::Kind::sleep_note, false, instruction, 0, sleep_ns});
-}
-
-void Machine::note_comparison(const Effect& effect, const Mask& mask) {
+void Machine::compare(const Effect& effect, const Mask& mask) {
+  compute(effect, mask);
   Taint& from = values_[effect.out.low].taint;
   if (effect.steers && (from & taint::any_axis) != 0) {
-    if (tally != nullptr) {
-      tally_comparison(effect, mask);
-    } else {
-      const int right = (effect.input_count - 1) / 2;
-      guides[std::ssize(world.kernel.instructions) + effect.word] = {
-          false, from, values_[effect.in[0]], values_[effect.in[right]], mask, trace.basic_block_runs};
-    }
+    const int id = static_cast<int>(world.kernel.instructions.size()) + effect.word;
+    if (tally != nullptr && tally->forced.id == id && (from & taint::any_block) != 0)
+      values_[effect.out.low] = Value(u32{tally->forced.holds}, from);
+    listener_->on_comparison(*this, effect, mask);
   }
   if ((from & open_loops) == 0) return;
   from |= taint::comparison(effect.word);
   const int operands = effect.input_count - 1;
   Comparison& noted = comparisons.emplace_back(Comparison{&effect, {}, values_[effect.in[operands]][0], from, mask});
   for (int i = 0; i < operands; ++i) noted.operands[i] = values_[effect.in[i]];
-}
-
-void Machine::count_values(const Effect& effect, const Mask& mask, int instruction) {
-  const Value& value = values_[effect.in[0]];
-  std::ptrdiff_t distinct = 0;
-  for_each_bit(mask.warps, [&](int warp) {
-    std::array<u32, warp_size> words{};
-    auto end = words.begin();
-    for_each_bit(mask.lanes[warp], [&](int lane) { *end++ = value[warp * warp_size + lane]; });
-    std::sort(words.begin(), end);
-    distinct += std::unique(words.begin(), end) - words.begin();
-  });
-  const float per_warp = static_cast<float>(distinct) / static_cast<float>(std::popcount(mask.warps));
-  trace.events.push_back({Event::Kind::values_note, false, instruction, 0, per_warp});
-  world.effort += 10 * Effort{mask.count()};
 }
 
 void Machine::count_threads(const Effect& effect, const Mask& mask) {

@@ -4,15 +4,16 @@
 #include <span>
 
 #include "roofcast/sampling/space.hpp"
-#include "roofcast/sass/run/block_memory.hpp"
+#include "roofcast/sass/run/memories.hpp"
 #include "roofcast/sass/run/tally.hpp"
-#include "roofcast/sass/run/trace.hpp"
+#include "roofcast/sass/run/tracer.hpp"
 #include "roofcast/sass/run/world.hpp"
 
-// A *machine* executes the effects of instructions for many *lanes* at once. Each *value* carries its *taint*: the
-// axes and the data that it depends on. A real run gives a lane to each thread of one block, and leaves a *trace* of
-// *events* and *accesses*, whose lane offsets are shared as *patterns*. A scouting run gives lanes to threads
-// of many blocks or iterations, executes only what steers, and leaves a *tally*. The *world* is what all runs share.
+// A *machine* executes the effects of instructions for many *lanes* at once, on its registers and its *memories*. Each
+// *value* carries its *taint*: the axes and the data that it depends on. All else is left to a *listener*. A real run
+// gives a lane to each thread of one block, and its *tracer* writes a *trace* of *events* and *accesses*, whose lane
+// offsets are shared as *patterns*. A scout's run executes only what steers, and is heard by a *tally*. The *world* is
+// what all runs share. docs/machine-code.md defines scout, census and seat.
 namespace roofcast::sass {
 
 using BlockIndex = sampling::Index;
@@ -32,15 +33,6 @@ struct Comparison {
   }
 };
 
-/// The latest execution of a comparison or a decision that varies along some axis. It shows a scout what to look at.
-struct Guide {
-  bool decides = false;  ///< else it compares
-  Taint taint = 0;
-  Value left, right;  ///< of a comparison: the low words of its operands
-  Mask mask;
-  i64 basic_block_run = 0;
-};
-
 /// Which thread of which block a scout's lane is.
 struct Seat {
   int thread = 0;
@@ -53,7 +45,8 @@ class Machine {
  public:
   Machine(World& shared, int lane_count);
 
-  void start(const BlockIndex& block);
+  /// Starts a real run of a block.
+  void start(const BlockIndex& block, Tracer& into);
   /// Starts a scouting run at the kernel's entry. With `whole_block`, the seats are all the threads of one block.
   void start_scouting(Tally& into, std::span<const Seat> seats, bool whole_block);
   /// Starts one where `host` is now, with the variables in `needed`. The seats' blocks are not read.
@@ -64,12 +57,15 @@ class Machine {
   /// lanes.
   void end_basic_block();
   Value& operator[](Slot slot) { return values_[slot]; }
+  const Value& operator[](Slot slot) const { return values_[slot]; }
   /// Forgets that values depended on a loop, once it has ended.
   void forget(Taint bits);
 
-  /// Notes that a value of this taint has picked the threads `chosen` from those of `mask`.
-  /// `exits` are the axes of the loops that it leaves.
-  void note_decision(int instruction, Taint from, const Mask& chosen, const Mask& mask, Taint exits = 0);
+  [[nodiscard]] Listener& listener() const { return *listener_; }
+  /// The real run at which a scout has started, or null.
+  [[nodiscard]] const Machine* host() const { return host_; }
+  /// The memories that loads read, which are the host's if there is one.
+  [[nodiscard]] const Memories& visible_memories() const { return host_ == nullptr ? memories : host_->memories; }
   /// Scouts run on values that may be wrong, so only real runs warn or assume.
   void warn(std::string sentence);
   void assume(std::string sentence);
@@ -78,85 +74,49 @@ class Machine {
   const int lanes;
   LanePool pool;
   Mask all_threads;
-  Trace trace;
-  Tally* tally = nullptr;   ///< null in a real run
-  Taint steering = 0;       ///< of the branches, and of the guards of accesses
-  Taint addressing = 0;     ///< of the addresses
-  Taint open_loops = 0;     ///< their axes
-  Taint storing_loops = 0;  ///< those in which the block's memories have changed
+  Memories memories;
+  Tracer* tracer = nullptr;  ///< null in a scout's run
+  Tally* tally = nullptr;    ///< null in a real run
+  Taint open_loops = 0;      ///< their axes
+  Taint storing_loops = 0;   ///< those in which the block's memories have changed
   i64 memory_changes = 0;
-  std::map<int, Guide> guides;          ///< by instruction, and after those by comparison
   std::vector<Comparison> comparisons;  ///< of values that vary in an open loop
   Effort effort_at_start = 0;
 
  private:
-  /// The memory that an access goes to, which its first thread decides.
-  struct Target {
-    Space space = Space::global;
-    int buffer = -1;
-    u64 start = 0;  ///< the address of offset 0
-  };
-
-  /// The last pattern that some registers gave, as unrolled code uses them again with other offsets.
-  struct Remembered {
-    std::array<u64, 4> key{};  ///< the two registers, the shift and the width
-    Mask mask;
-    int pattern = 0;
-  };
-
-  // machine.cpp
+  // These are in machine.cpp.
   Value given_value(const Given& given);
   void reset();
-  void exchange_alone(const Effect& effect);
-  void mark_exchanged(const Effect& effect, const Mask& mask);
-  void note_sleep(const Effect& effect, const Mask& mask, int instruction);
-  [[nodiscard]] Taint taint_of(const Effect& effect) const;
+  void move(const Effect& effect, const Mask& active, bool for_all, Taint guard, const SlotSet& kept);
   void run(const Effect& effect, const Mask& mask);
   void compute(const Effect& effect, const Mask& mask);
-  void note_comparison(const Effect& effect, const Mask& mask);
+  void compare(const Effect& effect, const Mask& mask);
+  void exchange_alone(const Effect& effect);
   void count_threads(const Effect& effect, const Mask& mask);
-  void count_values(const Effect& effect, const Mask& mask, int instruction);
 
-  // machine_scouting.cpp
+  // This is in machine_scouting.cpp.
   void seat(Tally& into, std::span<const Seat> seats);
-  void tally_comparison(const Effect& effect, const Mask& mask);
 
-  // machine_memory.cpp
-  [[nodiscard]] u64 address(const Effect& effect, int thread) const;
-  Target target_of(const Effect& effect, const Mask& mask);
-  [[nodiscard]] i64 offset(const Effect& effect, const Target& target, int thread) const;
-  void fill_offsets(const Effect& effect, const Target& target, const Mask& mask);
-  Placement place(const Effect& effect, const Target& target, const Mask& mask);
-  [[nodiscard]] bool has_one_address(const Effect& effect) const;
-  void record_access(const Effect& effect, const Mask& mask);
-  void check_reach(const TracedAccess& access);
+  // These are in machine_memory.cpp.
   void load(const Effect& effect, const Mask& mask);
   void store(const Effect& effect, const Mask& mask);
+  void combine(const Effect& effect, const Mask& mask);
   void take_tickets(const Effect& effect, const Mask& mask);
-
-  // machine_copies.cpp
-  void size_bulk_copy(const Effect& effect, const Mask& mask, TracedAccess& access);
   void read_tile_stride(const Effect& effect, const Mask& mask);
-  void follow_barrier(const Effect& effect, const Mask& mask);
+  void note_change();
+  /// The thread as which a lane reads the visible memories.
+  [[nodiscard]] int thread_of(int lane) const { return host_ == nullptr ? lane : seats_[lane].thread; }
 
+  Listener* listener_ = nullptr;
   std::vector<Value> values_;
   std::vector<std::pair<Slot, Taint>> waiting_taints_;  ///< of the lanes that are not in the current basic block
   BlockIndex block_{};
-  std::span<const Seat> seats_;     ///< of a scouting run
-  const Machine* host_ = nullptr;   ///< whose memories it reads, if it started there
+  std::span<const Seat> seats_;  ///< of a scout's run
+  const Machine* host_ = nullptr;
   bool lanes_unrelated_ = false;    ///< they are not the threads of one block, so they cannot exchange values
-  std::vector<int> first_buffers_;  ///< by form, in this block
+  std::map<Slot, u32> rounds_run_;  ///< of each atomic add, by the register that counts them
   Mask guarded_;
-  BlockMemory shared_;
-  BlockMemory local_;
   Pattern offsets_;
-  std::array<Remembered, 8> remembered_;
-  std::size_t next_remembered_ = 0;
-
-  i64 bulk_copies_ = 0;
-  std::map<u32, i64> last_copy_on_barrier_;
-  u32 expected_bytes_ = 0;
-  std::vector<std::size_t> unsized_copies_;  ///< the accesses that share expected_bytes_
 };
 
 }  // namespace roofcast::sass

@@ -40,6 +40,9 @@ inline constexpr Taint published = stale << non_affine_shift;
 /// Whether a value does not follow one of the axes in `along` linearly.
 constexpr bool is_non_affine_along(Taint from, Taint along) { return (from & along << non_affine_shift) != 0; }
 
+/// The axes along which a value varies, and does so linearly.
+constexpr Taint linear_axes(Taint from) { return from & any_axis & ~(from >> non_affine_shift); }
+
 /// A source is a buffer, or something else whose values are assumed. The last bit serves all that come later.
 inline constexpr int sources = 10;
 constexpr Taint source(int index) { return Taint{1} << (32 + (index < sources ? index : sources - 1)); }

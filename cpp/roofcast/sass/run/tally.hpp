@@ -6,8 +6,7 @@
 #include <vector>
 
 #include "roofcast/sampling/space.hpp"
-#include "roofcast/sass/run/mask.hpp"
-#include "roofcast/sass/run/taint.hpp"
+#include "roofcast/sass/run/listener.hpp"
 
 namespace roofcast::sass {
 
@@ -26,8 +25,8 @@ struct Branching {
   [[nodiscard]] bool is_rare(bool holds) const { return 3 * threads[holds] < threads[!holds]; }
 };
 
-/// What the lanes of a scouting run did. Whatever is scouted, blocks or iterations, varies along the grid's axes here.
-class Tally {
+/// Listens to a scout's run. Whatever is scouted, blocks or iterations, varies along the grid's axes here.
+class Tally final : public Listener {
  public:
   /// A branch or a comparison that must come out one way for all lanes, to show how much work that leads to.
   struct Forced {
@@ -45,15 +44,17 @@ class Tally {
   /// Forgets the lanes, but not what they met.
   void clear();
 
-  /// A decision held for the lanes of `holds`, of those in `mask`.
-  void note_decision(int id, Taint from, const Mask& mask, const Mask& holds);
-  /// Likewise. `below` are those whose left operand is the lesser, where the outcome does not show a lane's side.
-  void note_comparison(int id, Taint from, const Mask& mask, const Mask& holds, const Mask& below, bool equality);
+  void on_basic_block(Machine& machine, int basic_block, const Mask& mask) override;
+  void on_instruction(Machine& machine, int instruction, const Mask& mask, const Mask& passing) override;
+  void on_comparison(Machine& machine, const Effect& effect, const Mask& mask) override;
+  void on_load(Machine& machine, const Addresses& at, const Mask& mask, Taint contents) override;
+  void on_decision(Machine& machine, int instruction, Taint from, const Mask& chosen, const Mask& mask,
+                   Taint exits) override;
+
   /// By warp: the lanes of one point that are threads of one warp.
   using Work = std::array<float, max_block_threads>;
   /// Each point has a lane for each of these threads, which rise.
   void set_threads(std::span<const int> threads);
-  void add_work(const Mask& mask, float instructions);
   /// Adds the iterations that a loop skips for each lane, at the mean of the two that it has run since `before`.
   void add_skipped(const Mask& mask, const std::vector<i64>& iterations, const Work& before);
   /// The run has only estimated what these lanes do.
@@ -77,6 +78,7 @@ class Tally {
   Work work{};
   std::map<int, Branching> met;  ///< the comparisons and decisions of all runs so far that were not forced
   Taint trips = 0;               ///< of the exits of their loops
+  Taint indexed_sources = 0;     ///< those that were read at places which differ between points
   std::set<int> loop_ends;       ///< the comparisons that end a loop in which they vary
   std::set<int> dividing;        ///< those that came out both ways among the few threads of one point
   bool estimated = false;        ///< some lane was doubted
@@ -91,6 +93,13 @@ class Tally {
     bool equality = false;
     std::array<Mask, 4> lanes{};  ///< by outcome, plus 2 if below
   };
+
+  /// A decision held for the lanes of `holds`, of those in `mask`.
+  void note_decision(int id, Taint from, const Mask& mask, const Mask& holds);
+  /// So did a comparison. `below` are the lanes whose left operand is the lesser, where the outcome does not show a
+  /// lane's side.
+  void note_comparison(int id, Taint from, const Mask& mask, const Mask& holds, const Mask& below, bool equality);
+  void add_work(const Mask& mask, float instructions);
 
   Taint branching_loops_ = 0;
   Taint turning_loops_ = 0;

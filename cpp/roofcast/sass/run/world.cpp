@@ -6,10 +6,11 @@
 namespace roofcast::sass {
 namespace {
 
-/// Real arrays add to it, since one element of a million may hold most of the work.
-Effort reserve_for(const BoundLaunch& launch) {
+/// Real arrays add to it, since one element of a million may hold most of the work. So do stores that are read
+/// back, since only running every iteration shows where they lead.
+Effort reserve_for(const DecodedKernel& kernel, const BoundLaunch& launch) {
   constexpr Effort least = 300 * millisecond, most = 4000 * millisecond, per_given_byte = 200;
-  Effort reserve = least;
+  Effort reserve = kernel.kept_stores.empty() ? least : most;
   for (const BoundBuffer& each : launch.buffers) {
     if (each.contents.kind == Contents::Kind::data) reserve += per_given_byte * std::min(each.buffer.bytes, most);
   }
@@ -26,7 +27,7 @@ World::World(const DecodedKernel& decoded, const BoundLaunch& bound, bool every_
       blocks_publish(std::ranges::any_of(decoded.forms, &MemoryForm::publishes)),
       memory(decoded, bound),
       patterns(threads),
-      reserve(reserve_for(bound)),
+      reserve(reserve_for(decoded, bound)),
       branchings(decoded.basic_blocks.size()) {}
 
 World::~World() = default;
