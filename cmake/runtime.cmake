@@ -5,7 +5,7 @@ if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
 endif()
 
 set(runtime_folder ${PROJECT_BINARY_DIR}/stand-in)
-file(GLOB runtime_sources CONFIGURE_DEPENDS cpp/runtime/*.cpp cpp/runtime/libraries/*.cpp)
+file(GLOB runtime_sources CONFIGURE_DEPENDS cpp/runtime/*.cpp cpp/runtime/libraries/*.cpp cpp/runtime/ranges/*.cpp)
 file(GLOB stub_sources CONFIGURE_DEPENDS cpp/runtime/*stubs.cpp cpp/runtime/libraries/*stubs.cpp)
 set_source_files_properties(${stub_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON) # weak, so that bodies win
 
@@ -30,7 +30,7 @@ target_include_directories(roofcast_runtime PRIVATE cpp cpp/runtime)
 target_link_libraries(roofcast_runtime PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(roofcast_runtime PRIVATE LINKER:-Bsymbolic)
 set_up_stand_in(roofcast_runtime libroofcast_runtime.so
-                "{ global: cu*; __cuda*; nvml*; __gmon_start__; _exit; read; readv; pread; pread64; fread; write; writev; pwrite; pwrite64; fwrite; local: *; };")
+                "{ global: cu*; __cuda*; nvml*; InitializeInjectionNvtx2; __gmon_start__; _exit; read; readv; pread; pread64; fread; write; writev; pwrite; pwrite64; fwrite; local: *; };")
 
 file(CONFIGURE OUTPUT empty_face.cpp CONTENT "")
 add_library(empty_face OBJECT ${PROJECT_BINARY_DIR}/empty_face.cpp)

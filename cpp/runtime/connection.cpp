@@ -10,6 +10,7 @@
 #include <optional>
 #include <utility>
 
+#include "ranges/ranges.hpp"
 #include "runtime.hpp"
 
 namespace roofcast::runtime {
@@ -65,6 +66,7 @@ size_t moved_bytes(ssize_t result) {
 }  // namespace
 
 void send(const messages::Message& message, const messages::Queue& queue, std::string_view tail) {
+  send_ranges_ahead_of(message);
   const messages::Envelope envelope{message, queue, std::ssize(tail)};
   std::string_view head(reinterpret_cast<const char*>(&envelope), sizeof envelope);
   while (!head.empty() || !tail.empty()) {

@@ -1,5 +1,6 @@
 #include "memory.hpp"
 #include "modules.hpp"
+#include "ranges/ranges.hpp"
 #include "shared_pages.hpp"
 
 namespace roofcast::runtime {
@@ -142,6 +143,7 @@ ROOFCAST_EXPORT int __cudaPopCallConfiguration(Sides* grid, Sides* block, size_t
 
 ROOFCAST_EXPORT int cudaLaunchKernel(const void* handle, Sides grid, Sides block, void** arguments, size_t shared,
                                      Stream* stream) {
+  note_caller();
   return runtime_call([&] { submit(stream, launching(handle, {grid, block, shared}, arguments)); });
 }
 ROOFCAST_EXPORT int cudaLaunchCooperativeKernel(const void* handle, Sides grid, Sides block, void** arguments,
@@ -160,6 +162,7 @@ ROOFCAST_ALIAS(cudaLaunchKernelExC_ptsz, cudaLaunchKernelExC);
 ROOFCAST_EXPORT int cuLaunchKernel(const void* handle, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned x,
                                    unsigned y, unsigned z, unsigned shared, Stream* stream, void** arguments,
                                    void** extra) {
+  note_caller();
   return driver_call(
       [&] { submit(stream, launching(handle, {{grid_x, grid_y, grid_z}, {x, y, z}, shared}, arguments, extra)); });
 }
@@ -170,6 +173,7 @@ ROOFCAST_EXPORT int cuLaunchCooperativeKernel(const void* handle, unsigned grid_
       [&] { submit(stream, launching(handle, {{grid_x, grid_y, grid_z}, {x, y, z}, shared, {}, true}, arguments)); });
 }
 ROOFCAST_EXPORT int cuLaunchKernelEx(const void* configuration, const void* handle, void** arguments, void** extra) {
+  note_caller();
   return driver_call([&] { launch_configured<unsigned>(configuration, handle, arguments, extra); });
 }
 ROOFCAST_ALIAS(cuLaunchKernel_ptsz, cuLaunchKernel);

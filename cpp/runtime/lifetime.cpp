@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <span>
 
+#include "ranges/ranges.hpp"
 #include "runtime.hpp"
 #include "static_runtime.hpp"
 
@@ -18,7 +19,12 @@ constexpr std::pair<std::string_view, std::string_view> frameworks[] = {{"/jaxli
                                                                         {"onnxruntime", "ONNX Runtime"},
                                                                         {"/libxgboost", "XGBoost"}};
 
-/// Returns the loaded object that holds the address, or for 0 the program, which comes first.
+__attribute__((constructor)) void before_the_program() { redirect_static_runtime(object_at(0)); }
+
+__attribute__((destructor)) void after_the_program() { say_goodbye(); }
+
+}  // namespace
+
 dl_phdr_info object_at(Address address) {
   struct Search {
     Address address;
@@ -38,18 +44,13 @@ dl_phdr_info object_at(Address address) {
   return search.found;
 }
 
-__attribute__((constructor)) void before_the_program() { redirect_static_runtime(object_at(0)); }
-
-__attribute__((destructor)) void after_the_program() { say_goodbye(); }
-
-}  // namespace
-
 /// The C library's start-up code calls this profiler's hook, if there is one, from every shared library before its
 /// constructors run. That is the last moment to redirect a library, whose constructors register its kernels.
 ROOFCAST_EXPORT void __gmon_start__() {
   const dl_phdr_info library = object_at(address_of(__builtin_return_address(0)));
   if (library.dlpi_name == nullptr || *library.dlpi_name == '\0') return;
   redirect_static_runtime(library);
+  look_for_pytorch(library.dlpi_name);
   for (const auto& [path_part, name] : frameworks) {
     if (std::string_view(library.dlpi_name).find(path_part) != std::string_view::npos)
       send_apart(messages::Framework{}, name);

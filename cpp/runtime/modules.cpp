@@ -7,6 +7,8 @@
 #include <cstring>
 #include <unordered_map>
 
+#include "ranges/ranges.hpp"
+
 namespace roofcast::runtime {
 namespace {
 
@@ -76,7 +78,7 @@ void describe(Function& function) {
 
 int module_id(Module& module) {
   if (module.id < 0) {
-    send(messages::Module{lasting<Code>().modules_sent}, {}, module.image);
+    send(messages::Module{lasting<Code>().modules_sent, is_installed_code(module.image.data())}, {}, module.image);
     module.id = lasting<Code>().modules_sent++;
   }
   return module.id;

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "roofcast/job/ranges.hpp"
 #include "roofcast/sass/arguments/bound_launch.hpp"
 
 namespace roofcast {
@@ -92,7 +93,9 @@ struct ProgramRun {
   bool stopped = false;                      ///< at a limit or by an interruption, whatever its exit status
   std::int64_t failed_allocation_bytes = 0;  ///< the largest allocation that the card refused; 0 if there was none
   std::int64_t managed_bytes = 0;  ///< the part of the peak that need not fit the card, because it is managed memory
-  std::int64_t usable_memory_bytes = 0;  ///< of the card that it ran on; 0 if that is unknown
+  std::int64_t usable_memory_bytes = 0;           ///< of the card that it ran on; 0 if that is unknown
+  std::vector<std::string> installed_kernels{};   ///< the symbols of those that came from libraries
+  std::shared_ptr<const ProgramRanges> ranges{};  ///< null if it has none
 
   /// Its recording then holds only part of its work, or other work than it was meant to do.
   [[nodiscard]] bool failed() const { return exit_status != 0 || stopped || failed_allocation_bytes > 0; }

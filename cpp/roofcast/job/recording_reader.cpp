@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "roofcast/job/launch_paths.hpp"
+#include "roofcast/job/ranges_file.hpp"
 #include "roofcast/job/recording_folder.hpp"
 #include "roofcast/job/recording_migration.hpp"
 #include "roofcast/sass/arguments/values.hpp"
@@ -155,7 +156,7 @@ std::vector<CountedName> read_counts(const TableReader& program, const std::stri
 ProgramRun read_program(const TableReader& program) {
   program.allow_only({"command", "device", "exit_status", "ending", "stopped", "profiled", "peak_memory",
                       "managed_memory", "usable_memory", "failed_allocation", "uncounted", "unknown_results",
-                      "warnings", "assumptions", "order", "turns"});
+                      "warnings", "assumptions", "order", "turns", "installed_kernels", "ranges"});
   return {.command = program.texts("command"),
           .device = program.text("device"),
           .exit_status = static_cast<int>(recorded_number(program, "exit_status", UINT8_MAX)),
@@ -169,7 +170,8 @@ ProgramRun read_program(const TableReader& program) {
           .stopped = program.flag("stopped"),
           .failed_allocation_bytes = recorded_number(program, "failed_allocation"),
           .managed_bytes = recorded_number(program, "managed_memory"),
-          .usable_memory_bytes = recorded_number(program, "usable_memory")};
+          .usable_memory_bytes = recorded_number(program, "usable_memory"),
+          .installed_kernels = program.texts("installed_kernels")};
 }
 
 }  // namespace
@@ -196,6 +198,12 @@ void read_recording(const TableReader& root, int version, const std::function<Jo
     return read_order(read_stored_file(job.path, name, has_checksums), std::ssize(keys.version_one.numbers));
   });
   if (std::ssize(job.order) != recorded_number(program, "turns")) program.fail_at("order", "its file is cut off");
+  if (program.has("ranges")) {
+    job.program->ranges = program.at("ranges", [&, name = program.text("ranges")] {
+      const StoredFile file = read_stored_file(job.path, name, has_checksums);
+      return std::make_shared<const ProgramRanges>(parse_ranges(file.bytes, file.path, std::ssize(job.order)));
+    });
+  }
   if (version == 1) migrate_from_version_1(job, keys.version_one);
 }
 

@@ -5,6 +5,7 @@
 #include "roofcast/base/output_path.hpp"
 #include "roofcast/base/toml.hpp"
 #include "roofcast/job/launch_file.hpp"
+#include "roofcast/job/ranges_file.hpp"
 #include "roofcast/job/recording_folder.hpp"
 #include "roofcast/job/recording_reader.hpp"
 #include "roofcast/job/step_writer.hpp"
@@ -60,6 +61,8 @@ class RecordingWriter {
     for (const Turn& turn : order) lines += formatted("{} {} {} {}\n", turn.step, turn.after, turn.stream, turn.times);
     out.string("order", out.relative(draft.store(lines, ".txt")));
     out.whole("turns", std::ssize(order));
+    out.strings("installed_kernels", as_utf8(run.installed_kernels));
+    if (run.ranges) out.string("ranges", out.relative(draft.store(text_of_ranges(*run.ranges), ".txt")));
   }
 
   void operator()(KernelStep step) {

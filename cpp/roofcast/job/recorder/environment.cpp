@@ -127,10 +127,12 @@ toolchain::Child::Start over_stand_in(const std::vector<std::string>& command, c
     fs::create_symlink(installed / file, links / file);
     file = links / file;
   }
-  std::vector<std::string> variables{
-      before_inherited("LD_PRELOAD", joined(files, ":")), before_inherited("LD_LIBRARY_PATH", links),
-      formatted("TRITON_LIBCUDA_PATH={}", links.string()), formatted("CUDA_VISIBLE_DEVICES={}", messages::card_uuid),
-      formatted("{}={}", messages::socket_variable, plain.socket())};
+  std::vector<std::string> variables{before_inherited("LD_PRELOAD", joined(files, ":")),
+                                     before_inherited("LD_LIBRARY_PATH", links),
+                                     formatted("TRITON_LIBCUDA_PATH={}", links.string()),
+                                     formatted("CUDA_VISIBLE_DEVICES={}", messages::card_uuid),
+                                     "NVTX_INJECTION64_PATH=" + files.front(),
+                                     formatted("{}={}", messages::socket_variable, plain.socket())};
   const std::string mark = variables.emplace_back("ROOFCAST_RUN=" + folder.path());
   // Autotuners store their choices, and those made on predicted times must not reach runs on a real card.
   const auto cache = [&](const char* name) {

@@ -46,6 +46,7 @@ struct Framework {};
 /// The tail is a fat binary, a cubin or PTX.
 struct Module {
   int id = 0;
+  bool installed = false;  ///< It is a library's, and not the user's.
 };
 
 /// The tail is the kernel's symbol. Kernels are numbered in the order of these messages.
@@ -201,6 +202,14 @@ struct Elapsed {
   using Reply = double;  ///< It is in seconds.
 };
 
+/// The work that follows lies in other ranges. For each that opens, the tail has the letter of its kind and its name,
+/// and then its type. Both end in a 0.
+struct Ranges {
+  int kept = 0;        ///< So many of the outermost stay open.
+  int begun = 0;       ///< So many of the innermost are new.
+  bool timed = false;  ///< The program opens or closes a range at this moment.
+};
+
 struct Profiler {
   bool on = false;
 };
@@ -211,9 +220,9 @@ struct Remark {
   Kind kind = Kind::uncounted;
 };
 
-using Message =
-    std::variant<Hello, Goodbye, Framework, Module, Function, Variable, Resident, Launch, Allocation, MemoryRequest,
-                 View, Move, Write, Read, Fill, Copy, Migration, Printed, Call, Mark, Wait, Elapsed, Profiler, Remark>;
+using Message = std::variant<Hello, Goodbye, Framework, Module, Function, Variable, Resident, Launch, Allocation,
+                             MemoryRequest, View, Move, Write, Read, Fill, Copy, Migration, Printed, Call, Mark, Wait,
+                             Elapsed, Ranges, Profiler, Remark>;
 
 inline constexpr int host_stream = 0;
 inline constexpr int default_stream = 1;

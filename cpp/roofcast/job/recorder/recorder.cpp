@@ -55,12 +55,16 @@ class Recorder::Handler {
 
   void operator()(const messages::Framework& /*framework*/) { self_.frameworks_.emplace(tail_); }
 
-  void operator()(const messages::Module& /*module*/) { memory_.modules.push_back(self_.code_.add_module(tail_)); }
+  void operator()(const messages::Module& module) {
+    memory_.modules.push_back(self_.code_.add_module(tail_));
+    if (module.installed) process_.installed_modules.insert(module.id);
+  }
 
   void operator()(const messages::Function& function) {
     if (self_.progress_) self_.progress_("reading " + readable_name(std::string(tail_)));
     const KnownKernel& kernel = self_.code_.kernel(memory_.modules.at(function.module), std::string(tail_));
     process_.kernels.emplace_back(&kernel, function.module);
+    if (process_.installed_modules.contains(function.module)) self_.run_.installed_kernels.push_back(kernel.symbol);
     if (!kernel.facts.found)
       self_.warn(formatted("{} cannot be launched: {}", readable_name(kernel.symbol), kernel.failure));
     reply = bytes_of(kernel.facts);
@@ -157,6 +161,10 @@ class Recorder::Handler {
     reply = bytes_of(seconds_at(elapsed.to_event) - seconds_at(elapsed.from_event) + events_own_seconds);
   }
 
+  void operator()(const messages::Ranges& ranges) {
+    self_.change_range(self_.range_log_.take(process_.number, ranges, tail_));
+  }
+
   void operator()(const messages::Profiler& profiler) {
     if (profiler.on && !std::exchange(self_.profiled_, true)) self_.run_.uncounted.clear();
     self_.counting_ = profiler.on || !self_.profiled_;
@@ -211,9 +219,16 @@ std::string Recorder::take(int connection, const messages::Envelope& envelope, s
   if (!apart && !processes_.contains(connection)) processes_.emplace(connection, fresh());
   std::optional<Process> passing;
   Process& process = apart ? passing.emplace(fresh()) : processes_.at(connection);
+  if (const auto change = apart ? std::nullopt : range_log_.switch_to(process.number)) change_range(*change);
   Handler handler(*this, process, envelope.queue, tail);
   std::visit(handler, envelope.message);
   return std::move(handler.reply);
+}
+
+void Recorder::change_range(RangeChange change) {
+  card_.later([this, change] {
+    range_log_.ranges.changes.push_back({static_cast<std::int32_t>(job_.order.size()), change.range, change.begun});
+  });
 }
 
 void Recorder::count_guessed_reads() {
@@ -268,6 +283,8 @@ RecordedJob Recorder::finish(std::string name, ProgramRun run) {
   run.unknown_results = std::move(run_.unknown_results);
   run.warnings.insert(run.warnings.end(), run_.warnings.begin(), run_.warnings.end());
   run.assumptions = card_.steps.assumptions();
+  run.installed_kernels = std::move(run_.installed_kernels);
+  if (!range_log_.ranges.all.empty()) run.ranges = std::make_shared<const ProgramRanges>(std::move(range_log_.ranges));
   processes_.clear();  // The walks need only what the steps have kept.
   job_.path = std::move(name);
   job_.device = device_.name;

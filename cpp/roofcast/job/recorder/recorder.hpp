@@ -7,6 +7,7 @@
 #pragma once
 
 #include "roofcast/job/recorder/card.hpp"
+#include "roofcast/job/recorder/range_log.hpp"
 #include "roofcast/job/run.hpp"
 #include "roofcast/job/timing/clock.hpp"
 
@@ -36,6 +37,7 @@ class Recorder {
     int number = 0;
     ProcessMemory memory;
     std::vector<std::pair<const KnownKernel*, int>> kernels{};  ///< Each comes with its module.
+    std::set<int> installed_modules{};
 
     std::int64_t last_refused_bytes = 0;  ///< This is 0 unless its latest request for memory was refused.
   };
@@ -44,6 +46,7 @@ class Recorder {
   /// A guessed value matters only if the program goes on to do more work, or fails.
   void count_guessed_reads();
   void note_request(Process& process, const messages::MemoryRequest& request);
+  void change_range(RangeChange change);
   void warn_of_fallbacks(int exit_status);
   void warn(const std::string& warning);
 
@@ -53,6 +56,7 @@ class Recorder {
   ProgramRun run_;
   CodeStore code_;
   Card card_;
+  RangeLog range_log_;
   timing::JobClock clock_{job_, device_};
   std::map<int, Process> processes_;
   std::set<int> unfinished_;  ///< These processes have said Hello, but not Goodbye.
