@@ -47,6 +47,8 @@ class PointerFlow {
  private:
   using State = std::vector<Sources>;  ///< by variable
 
+  using Guard = std::pair<Slot, bool>;
+
   struct Use {
     const WideEffect* effect = nullptr;
     Sources address = 0;
@@ -80,6 +82,8 @@ class PointerFlow {
   }
 
   [[nodiscard]] Sources at(const State& state, Slot slot) const {
+    if (const auto found = guarded_.find(slot); found != guarded_.end() && found->second.first == guard_)
+      return found->second.second;
     return slot == no_slot ? 0 : slot < max_variables ? state[slot] : givens_[slot - max_variables];
   }
 
@@ -122,7 +126,9 @@ class PointerFlow {
 
   void pass(int index, State& state, Sources control) {
     const Instruction& instruction = code_.kernel.instructions[index];
+    guard_ = {no_slot, false};
     control |= at(state, instruction.guard) & memory_contents;
+    guard_ = {instruction.guard, instruction.guard_inverted};
     for (const Effect& effect : instruction.effects) {
       Sources result = control | (effect.action == Action::unknown_value ? memory_contents : 0);
       if (const WideEffect* wide = code_.wide(effect); wide != nullptr && wide->accesses_memory()) {
@@ -132,7 +138,12 @@ class PointerFlow {
       }
       if (effect.action == Action::compare) result &= memory_contents;
       const bool adds = effect.action == Action::move && instruction.guard != no_slot;
-      code_.for_each_output(effect, [&](Slot slot) { state[slot] = result | (adds ? state[slot] : 0); });
+      code_.for_each_output(effect, [&](Slot slot) {
+        state[slot] = result | (adds ? state[slot] : 0);
+        adds ? void(guarded_[slot] = {guard_, result}) : void(guarded_.erase(slot));
+        if (effect.action == Action::move)
+          std::erase_if(guarded_, [&](const auto& each) { return each.second.first.first == slot; });
+      });
     }
   }
 
@@ -147,6 +158,7 @@ class PointerFlow {
     State state = on_entry_[index];
     for (int instruction = node.begin; instruction < node.end; ++instruction)
       pass(instruction, state, runs_by_data_[index]);
+    guarded_.clear();
     const Instruction& last = code_.last_of(node);
     for (const Slot slot : {last.guard, last.condition, last.destination.low})
       widen(decided_by_data_[index], at(state, slot) & memory_contents);
@@ -185,6 +197,10 @@ class PointerFlow {
   std::vector<Sources> runs_by_data_;
   std::map<int, SlotSet> written_;  ///< by function
   std::map<int, Use> uses_;         ///< by instruction
+  /// Under the guard of its latest write in this basic block, a register holds only what that wrote. Compilers use
+  /// one register for a value and then, under a guard, for an address.
+  std::map<Slot, std::pair<Guard, Sources>> guarded_;
+  Guard guard_;
   Sources any_parameter_ = 0;
   Sources any_symbol_ = 0;
   Sources shared_ = 0;

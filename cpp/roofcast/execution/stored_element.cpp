@@ -38,7 +38,13 @@ std::optional<Element> stored_element(const Code& code, int instruction, const W
     if (slot < max_variables) wanted.set(slot);
   };
   want(store.in.back());
-  // The order of the addresses is near enough to that of the execution.
+  // The order of the addresses is near enough to that of the execution. But before a jump may lie another case of a
+  // switch over types, whose integer arithmetic shows nothing.
+  int straight_from = 0;
+  for (const FlowNode& node : code.nodes) {
+    if (!node.targets.empty() && node.end <= instruction && code.last_of(node).guard == no_slot)
+      straight_from = std::max(straight_from, node.end);
+  }
   for (int index = instruction; index-- > 0 && wanted.any();) {
     const Instruction& earlier = instructions[index];
     for (auto effect = earlier.effects.rbegin(); effect != earlier.effects.rend(); ++effect) {
@@ -46,7 +52,7 @@ std::optional<Element> stored_element(const Code& code, int instruction, const W
       const bool chooses = contains(earlier.site.label, "SEL");
       if (const auto made = float_made_by(earlier); made && !chooses) return made;
       const bool loads = earlier.operation.pipe == Pipe::memory || contains(earlier.site.label, "LDC");
-      if (!loads && !only_moves(earlier)) return integer;
+      if (!loads && !only_moves(earlier)) return index >= straight_from ? std::optional(integer) : std::nullopt;
       wanted[effect->out.low] = earlier.guard != no_slot;
       for (const Effect& part : loads ? std::span<const Effect>() : earlier.effects) {
         // A selection's first input is its predicate, and a shuffle's others say from where.

@@ -85,7 +85,10 @@ void Card::take_launch(ProcessMemory& memory, const messages::Queue& queue, cons
 void Card::call(ProcessMemory& memory, const messages::Queue& queue, CallStep call) {
   later([this, &memory, queue, call = std::move(call)] {
     const std::shared_ptr<values::Work> work = values::library_work(call);
-    for (const MemoryRange& array : work->arrays) reach(memory, queue, array);
+    for (const MemoryRange& array : work->arrays) {
+      memory.addresses.note_pointer(array.address);
+      reach(memory, queue, array);
+    }
     add_turn(queue, steps.call(call));
     if (keeps_values_) values::submit(values::step_for(work, nullptr, memory.contents), memory.contents);
   });

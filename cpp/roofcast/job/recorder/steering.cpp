@@ -13,8 +13,6 @@ using Branches = execution::Goal::Branches;
 /// A walk takes about as long as so many executed instructions, and ten times as long on real arrays.
 constexpr std::int64_t walk_instructions = 400'000;
 constexpr std::int64_t data_walk_factor = 10;
-/// Most branches on floats only guard against odd numbers, so little is spent on knowing them.
-constexpr std::int64_t most_instructions_for_floats = 30'000'000;
 
 bool is_usable(const values::Piece& piece) {
   return piece.output() == nullptr && piece.trust.level != values::Trust::Level::guessed;
@@ -55,11 +53,14 @@ SteeringData gather_steering_data(values::Step& step, const values::KernelWork& 
     if (!work.is_read_by(use, steering.loads, steering.constants)) continue;
     values::Pieces& found = step.found[work.uses[use].array];
     values::resolve(found);
-    const MemoryRange range = values::required_range(step, use);
+    const MemoryRange range = values::hull_of(values::required_range(step, use),
+                                              work.follows_data(use) ? work.uses[use].usual : MemoryRange{});
     SteeringArray array{range, work.symbol_of(use), values::pieces_within(found, range)};
     if (work.is_read_by(use, mattering, costly.constants)) {
       const bool integers = work.is_read_by(use, mattering_integers, costly.constants);
-      evaluator.work_out_if_affordable(array.pieces, integers ? INT64_MAX : most_instructions_for_floats);
+      // Most branches on floats only guard against odd numbers.
+      using Worth = values::Evaluator::Worth;
+      evaluator.work_out_if_affordable(array.pieces, integers ? Worth::much : Worth::little);
       data.missing |= integers && !std::ranges::all_of(array.pieces, is_usable);
       data.guessed |= integers && std::ranges::any_of(array.pieces,
                                                       [](const values::Piece& piece) { return !piece.trust.exact(); });

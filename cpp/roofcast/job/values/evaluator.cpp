@@ -14,9 +14,10 @@ namespace {
 constexpr std::int64_t least_allowance_instructions = 4'000'000;
 /// Results that follow from a guess are only plausible anyway, so a step that reads one runs only up to this.
 constexpr std::int64_t most_instructions_on_guesses = 50'000'000;
-/// This holds instead where a sample serves as well as the whole.
+/// This holds instead unless it makes integers, since for floats a sample serves as well as the whole.
 constexpr std::int64_t most_instructions_beyond_sample = 1'000'000;
-constexpr std::size_t most_inputs_taken_singly = 16;
+constexpr std::size_t most_inputs_taken_singly = 1024;
+constexpr std::int64_t most_instructions_for_little = 30'000'000;
 /// From here on, a step is worth the start of further threads.
 constexpr std::int64_t long_step_instructions = 150'000;
 /// The walks have an account of their own, so that they never take what the program's path depends on.
@@ -76,9 +77,13 @@ const Attempt& attempt_for(const Output& output) {
 /// Orders outputs by when their steps came.
 std::uint64_t step_number(const std::weak_ptr<Output>& output) { return output.lock()->step->number; }
 
+const Sample& sample_for(Output& output, const Attempt& attempt) {
+  if (!output.sample) output.sample = std::make_shared<const Sample>(sample_of(*output.step, attempt, output.index));
+  return *output.sample;
+}
+
 void guess(Output& output) {
-  output.result =
-      guessed_result(*output.step, output.index, sample_of(*output.step, attempt_for(output), output.index));
+  output.result = guessed_result(*output.step, output.index, sample_for(output, attempt_for(output)));
   output.step.reset();
 }
 
@@ -87,6 +92,7 @@ void guess(Output& output) {
 Evaluator::Evaluator(std::int64_t budget_instructions, const Progress& progress, std::function<bool()> must_stop)
     : left_for_host_(budget_instructions),
       left_for_walks_(budget_instructions / budget_per_walks_share),
+      left_on_guesses_(2 * most_instructions_on_guesses),
       progress_(progress),
       must_stop_(std::move(must_stop)) {}
 
@@ -119,6 +125,10 @@ std::int64_t Evaluator::run(const std::shared_ptr<Step>& step, const Attempt& at
   Step copy = last_run ? Step{} : *step;
   Step& running = last_run ? *step : copy;
   Stage stage(running, attempt, assemblies_, last_run);
+  // What a run finds in a hole may keep it going for ever, so the first try is short.
+  const std::int64_t trial_limit = least_allowance_instructions + 2 * attempt.instructions;
+  const bool is_trial = stage.has_holes() && step->repeats == 0 && trial_limit < limit;
+  if (is_trial) limit = trial_limit;
   execution::Options options{limit};
   const auto show = [&](std::int64_t instructions) {
     if (progress_)
@@ -135,7 +145,8 @@ std::int64_t Evaluator::run(const std::shared_ptr<Step>& step, const Attempt& at
   constexpr std::int64_t instructions_per_report = 20'000'000;
   if (executed_instructions_ % instructions_per_report + instructions >= instructions_per_report) show(instructions);
   executed_instructions_ += instructions;
-  if (stage.met_holes(outcome)) return instructions;
+  if (stage.met_holes(outcome, *step)) return instructions;
+  if (is_trial && !finished) return ++step->repeats, instructions;
   if (!finished)
     work.note_overrun(attempt, outcome.ending == execution::Outcome::Ending::stuck ? INT64_MAX - 1 : limit);
 
@@ -171,10 +182,9 @@ std::int64_t Evaluator::evaluate(Outputs open, std::int64_t most_per_step, std::
     if (runs) {
       const Pieces inputs = inputs_of(*step, attempt);
       const std::size_t before = open.size();
-      const bool is_cheap =
-          attempt.instructions <=
-          (sample_suffices(*step->work, attempt) ? most_instructions_beyond_sample : most_instructions_on_guesses);
-      runs = is_cheap || !holds_guess(inputs);
+      const bool is_cheap = attempt.instructions <= most_instructions_beyond_sample;
+      runs = is_cheap || !holds_guess(inputs) ||
+             (attempt.instructions <= most_instructions_on_guesses && sample_for(*output, attempt).has_integers);
       if (runs) add_outputs(inputs, open);
       // If one input turns out to be guessed, the others are not needed. That is most likely for the latest.
       if (const std::span added = std::span(open).subspan(before);
@@ -203,13 +213,18 @@ void Evaluator::work_out(Pieces& pieces) {
   for (Outputs wanted; resolve(pieces), add_outputs(pieces, wanted), !wanted.empty(); wanted.clear()) work_out(wanted);
 }
 
-void Evaluator::work_out_if_affordable(Pieces& pieces, std::int64_t most_instructions) {
+void Evaluator::work_out_if_affordable(Pieces& pieces, Worth worth) {
+  const std::int64_t most_instructions = worth == Worth::much ? INT64_MAX : most_instructions_for_little;
   const std::int64_t most_per_step = std::max(left_for_host_, least_allowance_instructions);
   for (Outputs wanted; resolve(pieces), add_outputs(pieces, wanted), !wanted.empty(); wanted.clear()) {
     const std::int64_t allowance = std::min(most_instructions, std::max(left_for_walks_, least_allowance_instructions));
     const Survey found = survey(wanted, most_per_step, allowance);
-    if (found.instructions > (found.meets_guess ? std::min(allowance, most_instructions_on_guesses) : allowance))
-      return;
+    // Data that follows from a guess serves a walk little better than the random data that it takes otherwise.
+    const std::int64_t on_guesses = worth == Worth::little ? -1
+                                                           : std::clamp(left_on_guesses_, least_allowance_instructions,
+                                                                        most_instructions_on_guesses);
+    if (found.instructions > (found.meets_guess ? std::min(allowance, on_guesses) : allowance)) return;
+    if (found.meets_guess) left_on_guesses_ -= found.instructions;
     left_for_walks_ -= most_per_step - evaluate(wanted, most_per_step, most_per_step);
   }
 }

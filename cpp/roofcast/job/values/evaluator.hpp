@@ -20,8 +20,9 @@ class Evaluator {
   void work_out(const std::shared_ptr<Output>& output);
 
   /// For a walk, which can do without: works them out only if that needs no guess that the host's needs would be
-  /// spared, and costs no more than `most_instructions`.
-  void work_out_if_affordable(Pieces& pieces, std::int64_t most_instructions);
+  /// spared, and costs little enough.
+  enum class Worth : std::uint8_t { little, much };
+  void work_out_if_affordable(Pieces& pieces, Worth worth);
 
   /// Runs an attempt whose inputs are known, and keeps no result.
   execution::Outcome try_out(Step& step, const Attempt& attempt, const execution::Options& options);
@@ -47,6 +48,7 @@ class Evaluator {
 
   std::int64_t left_for_host_;
   std::int64_t left_for_walks_;
+  std::int64_t left_on_guesses_;  ///< for walks
   const Progress& progress_;
   std::function<bool()> must_stop_;
   Assemblies assemblies_;

@@ -1,6 +1,7 @@
 #include "roofcast/job/values/guessed_outputs.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 #include <numeric>
 
@@ -36,9 +37,20 @@ void write_known(const Pieces& pieces, const MemoryRange& array, std::byte* data
   }
 }
 
+/// An integer of modest size has the bits of a denormal float or of a NaN, which real floats hardly ever are.
+bool holds_integers(std::span<const std::byte> bytes) {
+  constexpr std::int32_t least_normal_float = 1 << 23;
+  std::int64_t modest = 0, others = 0;
+  for (std::int32_t word = 0; bytes.size() >= sizeof word; bytes = bytes.subspan(sizeof word)) {
+    std::memcpy(&word, bytes.data(), sizeof word);
+    if (word != 0) ++(word > -least_normal_float && word < least_normal_float ? modest : others);
+  }
+  return modest > others;
+}
+
 }  // namespace
 
-Pieces guessed_result(const Step& step, std::size_t output, const std::shared_ptr<const std::string>& sample) {
+Pieces guessed_result(const Step& step, std::size_t output, const Sample& sample) {
   const Work& work = *step.work;
   const Trust trust{Trust::Level::guessed, work.name};
   Pieces result;
@@ -52,23 +64,18 @@ Pieces guessed_result(const Step& step, std::size_t output, const std::shared_pt
     for (Piece& piece : kept) piece.trust.lower_to(trust);
     replace_range(result, use.likely, kept);
     if (!is_overwritten(work, use)) continue;
-    const Piece guess = sample ? Piece{use.sampled, Guess{.sample = sample}, use.sampled.address, trust}
-                               : Piece{use.sampled, use.guess, 0, trust};
+    const Piece guess = sample.bytes ? Piece{use.sampled, Guess{.sample = sample.bytes}, use.sampled.address, trust}
+                                     : Piece{use.sampled, use.guess, 0, trust};
     replace_range(result, use.sampled, {guess});
   }
   return result;
 }
 
-std::shared_ptr<const std::string> sample_of(Step& step, const Attempt& attempt, std::size_t output) {
+Sample sample_of(Step& step, const Attempt& attempt, std::size_t output) {
   Work& work = *step.work;
-  const auto is_wanted = [&](const Use& use) {
-    return use.writes && use.output == output && is_overwritten(work, use);
-  };
-  // One sample cannot stand for several arrays, whose types may differ.
-  if (attempt.instructions == Attempt::impossible || work.blocks() == 0 ||
-      std::ranges::count_if(work.uses, is_wanted) != 1)
-    return nullptr;
-  const Use& wanted = *std::ranges::find_if(work.uses, is_wanted);
+  if (attempt.instructions == Attempt::impossible || work.blocks() == 0 || work.outputs[output].bytes == 0) return {};
+  const auto is_wanted = [&](const Use& use) { return use.writes && use.output == output; };
+  const std::size_t wanted_array = std::ranges::find_if(work.uses, is_wanted)->array;
 
   std::map<std::size_t, Buffer> buffers;
   for (std::size_t index = 0; index < work.uses.size(); ++index) {
@@ -81,36 +88,34 @@ std::shared_ptr<const std::string> sample_of(Step& step, const Attempt& attempt,
     const MemoryRange start{(use.sampled.bytes > 0 ? use.sampled : use.possible).address, sampled_input_bytes};
     write_known(pieces_within(step.found[use.array], overlap_of(start, use.possible)), array, buffer.data);
   }
-  const Buffer marks(work.arrays[wanted.array].bytes, 0);
+  const Buffer marks(work.arrays[wanted_array].bytes, 0);
   std::vector<execution::Segment> segments;
   for (const auto& [index, buffer] : buffers) {
     const bool written =
         std::ranges::any_of(work.uses, [&, index = index](const Use& use) { return use.writes && use.array == index; });
     segments.push_back(
-        {work.arrays[index].address, buffer.bytes, buffer.data, written, index == wanted.array ? marks.data : nullptr});
+        {work.arrays[index].address, buffer.bytes, buffer.data, written, index == wanted_array ? marks.data : nullptr});
   }
 
   const std::int64_t per_block = std::max<std::int64_t>(attempt.instructions / work.blocks(), 1);
   std::vector<std::int64_t> blocks(
       std::clamp<std::int64_t>(sample_instructions / per_block, 1, std::min(work.blocks(), most_sample_blocks)));
   std::iota(blocks.begin(), blocks.end(), 0);
-  work.run(attempt, std::move(segments), *step.details, {longest_sample_instructions, std::move(blocks)});
+  const execution::Outcome outcome =
+      work.run(attempt, std::move(segments), *step.details, {longest_sample_instructions, std::move(blocks)});
 
-  const std::uint64_t offset = wanted.sampled.address - work.arrays[wanted.array].address;
-  const std::byte* first = marks.data + offset;
-  const std::byte* end = std::find(first, first + std::min(wanted.sampled.bytes, most_sample_bytes), std::byte{0});
-  if (end == first) return nullptr;
-  return std::make_shared<const std::string>(reinterpret_cast<const char*>(buffers.at(wanted.array).data + offset),
-                                             end - first);
-}
-
-bool sample_suffices(const Work& work, const Attempt& attempt) {
-  for (std::size_t index = 0; index < work.uses.size(); ++index) {
-    const Use& use = work.uses[index];
-    const bool has_integers = use.guess.element && *use.guess.element < sass::Element::f8;
-    if (attempt.uses[index] && use.writes && (has_integers || (use.follows_data && !use.guess.element))) return false;
-  }
-  return true;
+  const execution::Touched& written = outcome.written[std::distance(buffers.begin(), buffers.find(wanted_array))];
+  if (written.empty()) return {};
+  const std::byte *data = buffers.at(wanted_array).data + written.begin, *marked = marks.data + written.begin;
+  const std::int64_t bytes = std::min(written.end - written.begin, most_sample_bytes);
+  Sample sample{.has_integers = holds_integers({data, static_cast<std::size_t>(bytes)})};
+  // One sample cannot stand for several arrays, whose types may differ.
+  const auto is_filled = [&](const Use& use) { return is_wanted(use) && is_overwritten(work, use); };
+  if (std::ranges::count_if(work.uses, is_filled) == 1 &&
+      std::ranges::find_if(work.uses, is_filled)->sampled.address == work.arrays[wanted_array].address + written.begin)
+    sample.bytes = std::make_shared<const std::string>(reinterpret_cast<const char*>(data),
+                                                       std::find(marked, marked + bytes, std::byte{0}) - marked);
+  return sample;
 }
 
 }  // namespace roofcast::values

@@ -4,17 +4,19 @@
 
 namespace roofcast::values {
 
+/// What a step's first blocks write to an output. It has the right type, sign and size: indices are valid, and
+/// logarithms of probabilities are negative.
+struct Sample {
+  std::shared_ptr<const std::string> bytes{};  ///< from the output's start; null if those blocks write nothing there
+  /// Counts, keys and indices must agree with each other, so a sample of them serves less well than one of floats.
+  bool has_integers = false;
+};
+
+/// Runs the attempt's first blocks on the start of its inputs, which are guessed where they are unknown.
+Sample sample_of(Step& step, const Attempt& attempt, std::size_t output);
+
 /// Gives what an output holds if its step does not run. An array that the step changes in place keeps its old values,
 /// which are plausible. The others get values of their type, or the repeated `sample` if there is one.
-Pieces guessed_result(const Step& step, std::size_t output, const std::shared_ptr<const std::string>& sample = {});
-
-/// Runs the attempt's first blocks on the start of its inputs, guessed where they are unknown, and returns the first
-/// bytes that they write to the output. These have the right type, sign and size: indices are valid, and logarithms of
-/// probabilities are negative. Returns null if there are none.
-std::shared_ptr<const std::string> sample_of(Step& step, const Attempt& attempt, std::size_t output);
-
-/// Whether a sample serves as well as the attempt's whole result. It does not for integers, such as counts and keys,
-/// which must agree with each other, nor where data decides the places, as in a sort.
-bool sample_suffices(const Work& work, const Attempt& attempt);
+Pieces guessed_result(const Step& step, std::size_t output, const Sample& sample = {});
 
 }  // namespace roofcast::values

@@ -41,15 +41,12 @@ class HostWork final : public Work {
     return outcome;
   }
 
-  [[nodiscard]] bool needs_all(std::size_t /*use*/) const override { return needs_all_; }
-  void note_need_of_all(std::size_t /*use*/) override { needs_all_ = true; }
   void note_overrun(const Attempt& /*attempt*/, std::int64_t /*instructions*/) override {}
 
  private:
   std::vector<HostOperand> operands_;
   HostFunction function_;
   Attempt whole_;
-  bool needs_all_ = false;
 };
 
 }  // namespace

@@ -29,8 +29,14 @@ KernelWork::KernelWork(KernelCall call) : Work(call.kernel->name), call_(std::mo
       if (access.through_memory && (writes ? access.writes : access.reads))
         origin.instructions.insert(access.instruction);
     }
-    for (const MemoryRange& range : origin.instructions.empty() ? std::vector<MemoryRange>() : call_.linked)
+    for (const MemoryRange& range : origin.instructions.empty() ? std::vector<MemoryRange>() : call_.linked) {
       add_whole_use(range, origin, writes);
+      // Most of a pool belongs to other arrays, so only what a run turns out to read is worked out.
+      const auto is_pool = [&](const Pointer& pointer) {
+        return pointer.allocation.address == range.address && pointer.is_in_pool();
+      };
+      if (std::ranges::any_of(call_.pointers, is_pool)) uses.back().likely = {};
+    }
   }
   for (const Pointer& constant : call_.constants)
     add_whole_use(constant.allocation, {constant.root, {}, Origin::Kind::constant}, false);
@@ -48,7 +54,8 @@ void KernelWork::add_pointer_uses(const std::vector<execution::GlobalAccess>& ac
     const Use use = use_for(reach, call_.pointers[key.first], key.second);
     if (use.possible.bytes == 0) continue;
     uses.push_back(use);
-    origins_.push_back({call_.pointers[key.first].root, reach.instructions});
+    origins_.push_back(
+        {.root = call_.pointers[key.first].root, .instructions = reach.instructions, .follows_data = !reach.bounded});
   }
   for (const execution::GlobalAccess& access : accesses) {
     for (const int stored : access.stored_roots) {
@@ -151,12 +158,12 @@ execution::Outcome KernelWork::run(const Attempt& attempt, std::vector<execution
   return outcome;
 }
 
-bool KernelWork::needs_all(std::size_t use) const {
-  return call_.kernel->needing_all.contains({origins_[use].root, uses[use].writes});
+bool KernelWork::strays(std::size_t use) const {
+  return call_.kernel->straying.contains({origins_[use].root, uses[use].writes});
 }
 
-void KernelWork::note_need_of_all(std::size_t use) {
-  call_.kernel->needing_all.emplace(origins_[use].root, uses[use].writes);
+void KernelWork::note_straying(std::size_t use) {
+  call_.kernel->straying.emplace(origins_[use].root, uses[use].writes);
 }
 
 void KernelWork::note_overrun(const Attempt& attempt, std::int64_t instructions) {

@@ -14,8 +14,7 @@ struct RunnableKernel {
   std::string name;
   const KernelCode& code;
   execution::Executable executable;
-  std::set<std::pair<execution::Root, bool>>
-      needing_all{};  ///< the reads (false) and writes that left their likely range
+  std::set<std::pair<execution::Root, bool>> straying{};  ///< the reads (false) and writes that left their likely range
 };
 
 /// Where one of a launch's pointers leads.
@@ -26,6 +25,12 @@ struct Pointer {
   /// The places in that allocation to which the program has pointed. An allocator such as PyTorch's puts many arrays
   /// in one, and these are their starts.
   const std::set<std::uint64_t>* starts = nullptr;
+
+  /// With so many arrays in it, the allocation is an allocator's pool, and no array reaches back into another.
+  [[nodiscard]] bool is_in_pool() const {
+    constexpr std::size_t least_arrays_of_pool = 8;
+    return starts != nullptr && starts->size() >= least_arrays_of_pool;
+  }
 };
 
 struct KernelCall {
@@ -47,12 +52,14 @@ class KernelWork final : public Work {
   execution::Outcome run(const Attempt& attempt, std::vector<execution::Segment> segments, const std::string& details,
                          const execution::Options& options) override;
   [[nodiscard]] std::int64_t blocks() const override { return call_.launch.shape.grid.count(); }
-  [[nodiscard]] bool needs_all(std::size_t use) const override;
-  void note_need_of_all(std::size_t use) override;
+  [[nodiscard]] bool strays(std::size_t use) const override;
+  void note_straying(std::size_t use) override;
   void note_overrun(const Attempt& attempt, std::int64_t instructions) override;
 
   /// Whether the use is one of these instructions, or with `constants` a __constant__ variable.
   [[nodiscard]] bool is_read_by(std::size_t use, const std::set<int>& instructions, bool constants) const;
+  /// Whether data decides where the use goes, so that its likely range may be only a part of it.
+  [[nodiscard]] bool follows_data(std::size_t use) const { return origins_[use].follows_data; }
   /// Empty unless the use is of a variable.
   [[nodiscard]] const std::string& symbol_of(std::size_t use) const { return origins_[use].root.symbol; }
   [[nodiscard]] const execution::Executable& executable() const { return call_.kernel->executable; }
@@ -67,6 +74,7 @@ class KernelWork final : public Work {
     execution::Root root;
     std::set<int> instructions{};
     enum class Kind : std::uint8_t { accesses, constant, printed } kind = Kind::accesses;
+    bool follows_data = false;
   };
 
   void add_pointer_uses(const std::vector<execution::GlobalAccess>& accesses);

@@ -2,20 +2,20 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 namespace roofcast::values {
 namespace {
 
 constexpr std::int64_t probe_instructions = 60'000;  ///< for each block
-/// With so many arrays in it, an allocation is an allocator's pool, and no array reaches back into another.
-constexpr std::size_t least_arrays_of_pool = 8;
 
 using Hulls = std::map<std::pair<int, bool>, MemoryRange>;
 
 /// What some blocks did.
 struct Probe {
   std::vector<Hulls> blocks;
-  std::set<int> reached;  ///< the instructions that they came to
+  bool brackets_grid = true;  ///< no busy block lies beyond them
+  std::set<int> reached;      ///< the instructions that they came to
 };
 
 /// Of the pointers that an access may follow, the nearest at or below the address, or else the first in its allocation.
@@ -54,20 +54,34 @@ std::optional<Probe> probe(const KernelCall& call, const std::map<int, const exe
         blocks.back()[{pointer, writes}] = hull_of(blocks.back()[{pointer, writes}], range);
     }
   };
-  for (const std::int64_t block : sample_blocks(call.launch.shape.grid, true)) {
+  bool finished = true;
+  const auto is_busy = [&](std::int64_t block) {
     blocks.emplace_back();
-    const execution::Outcome outcome =
-        call.kernel->executable.run(goal, call.launch, {probe_instructions, {block}, observe});
-    if (outcome.ending != execution::Outcome::Ending::finished) return std::nullopt;
+    finished =
+        finished && call.kernel->executable.run(goal, call.launch, {probe_instructions, {block}, observe}).ending ==
+                        execution::Outcome::Ending::finished;
+    return !blocks.back().empty();
+  };
+  const std::int64_t row_blocks = call.launch.shape.grid.x;
+  for (std::int64_t idle : sample_blocks(call.launch.shape.grid, true)) {
+    if (is_busy(idle) || idle % row_blocks != row_blocks - 1) continue;
+    // A grid may be wider than its work. The last busy block of the row then shows how far that goes.
+    std::int64_t busy = idle - idle % row_blocks;
+    if (!is_busy(busy)) result.brackets_grid = false, idle = busy;
+    while (finished && idle - busy > 1) {
+      const std::int64_t middle = std::midpoint(busy, idle);
+      (is_busy(middle) ? busy : idle) = middle;
+    }
   }
-  return result;
+  return finished ? std::optional(std::move(result)) : std::nullopt;
 }
 
-void add_hulls(Reaches& reaches, const std::vector<Hulls>& blocks) {
+void add_hulls(Reaches& reaches, const Probe& probe) {
   for (auto& [key, reach] : reaches) {
+    reach.bounded &= probe.brackets_grid;
     std::int64_t widest_bytes = 0;
     std::uint64_t last_start = 0;
-    for (const Hulls& block : blocks) {
+    for (const Hulls& block : probe.blocks) {
       if (!block.contains(key)) continue;
       const MemoryRange& hull = block.at(key);
       reach.sampled = hull_of(reach.sampled, hull);
@@ -79,13 +93,13 @@ void add_hulls(Reaches& reaches, const std::vector<Hulls>& blocks) {
 }
 
 /// Only the stores that were reached count, since code that converts between types has one for each.
-void add_elements(Reaches& reaches, const std::vector<execution::GlobalAccess>& accesses,
-                  const std::set<int>& reached) {
+void describe_stores(Reaches& reaches, const std::vector<execution::GlobalAccess>& accesses,
+                     const std::set<int>& reached) {
   for (const execution::GlobalAccess& access : accesses) {
     if (!access.writes || !reached.contains(access.instruction)) continue;
     for (const int pointer : access.roots) {
-      std::optional<sass::Element>& element = reaches.at({pointer, true}).guess.element;
-      element = std::max(element, access.element);
+      Reach& reach = reaches.at({pointer, true});
+      reach.guess.element = std::max(reach.guess.element, access.element);
     }
   }
 }
@@ -108,7 +122,7 @@ Reaches find_reaches(const KernelCall& call, const std::vector<execution::Global
         if (!(writes ? access.writes : access.reads)) continue;
         Reach& reach = reaches[{pointer, writes}];
         reach.instructions.insert(access.instruction);
-        reach.follows_data |= access.depends_on_data;
+
         // An access that chooses among pointers may take one in a block that was not sampled.
         reach.bounded &= !access.depends_on_data && (access.roots.size() == 1 || call.launch.shape.grid.count() <= 3);
       }
@@ -125,8 +139,9 @@ Reaches find_reaches(const KernelCall& call, const std::vector<execution::Global
         chosen[access.instruction] = &access;
     }
     if (const auto found = probe(call, chosen)) {
-      add_hulls(reaches, found->blocks);
-      add_elements(reaches, accesses, found->reached);
+      add_hulls(reaches, *found);
+      for (auto& [key, reach] : reaches) reach.probed = key.second || probed == Probed::all;
+      describe_stores(reaches, accesses, found->reached);
       break;
     }
   }
@@ -135,24 +150,24 @@ Reaches find_reaches(const KernelCall& call, const std::vector<execution::Global
 
 Use use_for(const Reach& reach, const Pointer& pointer, bool writes) {
   const MemoryRange& allocation = pointer.allocation;
-  const bool in_pool = pointer.starts != nullptr && pointer.starts->size() >= least_arrays_of_pool;
+
   const auto up_to_next_start = [&](const MemoryRange& range) {
     const auto next = pointer.starts->lower_bound(range.end());
     const std::uint64_t begin = std::min(range.address, pointer.address);
     return MemoryRange{begin,
                        static_cast<std::int64_t>((next == pointer.starts->end() ? allocation.end() : *next) - begin)};
   };
-  Use use{writes, allocation, allocation, reach.sampled, reach.guess, reach.follows_data};
-  if (!in_pool) return use;
+  Use use{writes, allocation, allocation, reach.sampled, reach.guess, allocation};
+  if (!pointer.is_in_pool()) return use;
   if (reach.bounded && reach.sampled.bytes > 0) {
     use.possible = up_to_next_start(overlap_of(reach.extended, allocation));
-    use.likely = reach.sampled;
   } else {
     use.possible =
         hull_of(reach.sampled, {pointer.address, static_cast<std::int64_t>(allocation.end() - pointer.address)});
-    use.likely =
-        writes ? overlap_of(up_to_next_start(hull_of(reach.sampled, {pointer.address, 1})), allocation) : MemoryRange{};
   }
+  use.usual = overlap_of(up_to_next_start(hull_of(reach.sampled, {pointer.address, 1})), use.possible);
+  const bool is_shown = writes ? reach.bounded && reach.sampled.bytes > 0 : reach.probed;
+  use.likely = is_shown ? reach.sampled : use.usual;
   return use;
 }
 

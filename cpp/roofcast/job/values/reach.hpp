@@ -11,8 +11,8 @@ std::vector<std::int64_t> sample_blocks(const Dim3& grid, bool corners);
 /// The reads or the writes through one pointer.
 struct Reach {
   std::set<int> instructions;
-  bool bounded = true;  ///< data decides none of them, and the blocks ran to their ends
-  bool follows_data = false;
+  bool bounded = true;     ///< data decides none of them, and the blocks ran to their ends
+  bool probed = false;     ///< the blocks followed those that data does not decide
   MemoryRange sampled{};   ///< what those blocks covered
   MemoryRange extended{};  ///< with room for blocks that start further on and go as far
   Guess guess{};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "roofcast/base/hash.hpp"
 
@@ -35,6 +36,25 @@ bool could_hold(const Piece& piece, const MemoryRange& array) {
   return piece.buffer() != nullptr && offset >= 0 && offset + array.bytes <= (*piece.buffer())->bytes;
 }
 
+std::vector<MemoryRange> parts_around(const std::vector<MemoryRange>& holes, const MemoryRange& array) {
+  constexpr std::uint64_t widest_access_bytes = 32;  // No access may lie across a cut.
+  std::vector<std::uint64_t> cuts{array.address};
+  for (const MemoryRange& hole : holes) {
+    const std::uint64_t begin = hole.address & -widest_access_bytes,
+                        end = (hole.end() + widest_access_bytes - 1) & -widest_access_bytes;
+    if (begin > cuts.back())
+      cuts.push_back(begin);
+    else if (cuts.size() > 1)
+      cuts.pop_back();
+    cuts.push_back(std::min(end, array.end()));
+  }
+  if (cuts.back() < array.end()) cuts.push_back(array.end());
+  std::vector<MemoryRange> parts;
+  for (std::size_t i = 1; i < cuts.size(); ++i)
+    parts.push_back({cuts[i - 1], static_cast<std::int64_t>(cuts[i] - cuts[i - 1])});
+  return parts;
+}
+
 }  // namespace
 
 std::shared_ptr<Buffer> Assemblies::of(const MemoryRange& array, const Pieces& pieces) {
@@ -61,10 +81,13 @@ Stage::Stage(Step& step, const Attempt& attempt, Assemblies& assemblies, bool la
     if (attempt.uses[use]) written_bytes[used.array] += used.writes ? std::max<std::int64_t>(used.sampled.bytes, 1) : 0;
   }
   for (const auto& [index, bytes] : written_bytes) find_holes(arrays_.emplace_back(Array{index, bytes > 0}));
-  const bool may_repeat = std::ranges::any_of(arrays_, [](const Array& array) { return !array.holes.empty(); });
+  const bool may_repeat = has_holes();
 
+  std::size_t segments = 0;
   for (Array& array : arrays_) {
     const MemoryRange& range = work.arrays[array.index];
+    array.parts = parts_around(array.holes, range);
+    array.first_segment = std::exchange(segments, segments + array.parts.size());
     const Pieces& filled = array.filled;
     if (array.written) {
       if (!last_run || may_repeat || !take_over_buffer(array))
@@ -86,6 +109,10 @@ Stage::Stage(Step& step, const Attempt& attempt, Assemblies& assemblies, bool la
       array.buffer = assemblies.of(range, filled);
     }
   }
+}
+
+bool Stage::has_holes() const {
+  return std::ranges::any_of(arrays_, [](const Array& array) { return !array.holes.empty(); });
 }
 
 void Stage::find_holes(Array& array) const {
@@ -128,60 +155,68 @@ bool Stage::take_over_buffer(Array& array) {
 std::vector<execution::Segment> Stage::segments() const {
   std::vector<execution::Segment> segments;
   for (const Array& array : arrays_) {
-    const MemoryRange& range = step_.work->arrays[array.index];
-    segments.push_back({range.address, range.bytes, array.buffer->data + array.offset_bytes, array.written,
-                        array.marks ? array.marks->data : nullptr});
+    for (const MemoryRange& part : array.parts) {
+      const std::uint64_t offset = part.address - array.parts.front().address;
+      segments.push_back({part.address, part.bytes, array.buffer->data + array.offset_bytes + offset, array.written,
+                          array.marks ? array.marks->data + offset : nullptr});
+    }
   }
   return segments;
 }
 
-MemoryRange Stage::range_of(const Array& array, const execution::Touched& touched) const {
-  return touched.empty()
-             ? MemoryRange{}
-             : MemoryRange{step_.work->arrays[array.index].address + touched.begin, touched.end - touched.begin};
+std::vector<MemoryRange> Stage::ranges_of(const Array& array, const std::vector<execution::Touched>& touched) {
+  std::vector<MemoryRange> ranges;
+  for (std::size_t part = 0; part < array.parts.size(); ++part) {
+    const execution::Touched& some = touched[array.first_segment + part];
+    if (!some.empty()) ranges.push_back({array.parts[part].address + some.begin, some.end - some.begin});
+  }
+  return ranges;
 }
 
-bool Stage::met_holes(const execution::Outcome& outcome) const {
-  Work& work = *step_.work;
+bool Stage::met_holes(const execution::Outcome& outcome, Step& repeated) const {
+  const Work& work = *step_.work;
   bool met = false;
   const auto need_more = [&](const MemoryRange& place, bool writes) {
     for (std::size_t use = 0; use < work.uses.size(); ++use) {
-      const Use& used = work.uses[use];
-      if (!attempt_.uses[use] || used.writes != writes || overlap_of(used.possible, place).bytes == 0 ||
-          work.needs_all(use))
-        continue;
-      work.note_need_of_all(use);
+      const MemoryRange wanted = overlap_of(work.uses[use].possible, place);
+      if (!attempt_.uses[use] || work.uses[use].writes != writes || wanted.bytes == 0) continue;
+      widen_required_range(repeated, use, wanted);
       met = true;
     }
   };
-  for (std::size_t i = 0; i < arrays_.size(); ++i) {
-    const Array& array = arrays_[i];
-    for (const MemoryRange& hole : array.holes) {
-      need_more(overlap_of(hole, range_of(array, outcome.read[i])), false);
-      const MemoryRange written = overlap_of(hole, range_of(array, outcome.written[i]));
-      if (written.bytes > 0 && std::memchr(array.marks->data + (written.address - work.arrays[array.index].address), 0,
-                                           written.bytes) != nullptr)
-        need_more(written, true);
+  for (const Array& array : arrays_) {
+    if (array.holes.empty()) continue;
+    for (const MemoryRange& read : ranges_of(array, outcome.read)) {
+      for (const MemoryRange& hole : array.holes) need_more(overlap_of(hole, read), false);
+    }
+    for (const MemoryRange& written : ranges_of(array, outcome.written)) {
+      for (const MemoryRange& hole : array.holes) {
+        const MemoryRange common = overlap_of(hole, written);
+        if (common.bytes > 0 &&
+            std::memchr(array.marks->data + (common.address - array.parts.front().address), 0, common.bytes) != nullptr)
+          need_more(common, true);
+      }
     }
   }
+  repeated.repeats += met ? 1 : 0;
   return met;
 }
 
 Trust Stage::trust_in(const execution::Outcome& outcome) const {
   Trust trust;
-  for (std::size_t i = 0; i < arrays_.size(); ++i) {
-    for (const Piece& piece : pieces_within(arrays_[i].filled, range_of(arrays_[i], outcome.read[i])))
-      trust.lower_to(piece.trust);
+  for (const Array& array : arrays_) {
+    for (const MemoryRange& read : ranges_of(array, outcome.read)) {
+      for (const Piece& piece : pieces_within(array.filled, read)) trust.lower_to(piece.trust);
+    }
   }
   trust.level = std::min(trust.level, Trust::Level::follows_guess);
   return trust;
 }
 
 void Stage::keep_results(const execution::Outcome& outcome, const Trust& trust) {
-  for (std::size_t i = 0; i < arrays_.size(); ++i) {
-    const Array& array = arrays_[i];
+  for (const Array& array : arrays_) {
     if (!array.written) continue;
-    const MemoryRange &range = step_.work->arrays[array.index], written = range_of(array, outcome.written[i]);
+    const MemoryRange& range = step_.work->arrays[array.index];
     const Piece whole{range, array.buffer, range.address - array.offset_bytes};
     // The whole array goes to the new buffer, so that the next step can take that over in turn.
     Pieces results{whole};
@@ -191,13 +226,15 @@ void Stage::keep_results(const execution::Outcome& outcome, const Trust& trust) 
     }
     for (const MemoryRange& hole : array.holes)
       replace_range(results, hole, pieces_within(step_.found[array.index], hole));
-    // Without marks, old values may be left among the new ones.
-    Trust of_written = trust;
-    for (const Piece& piece : array.marks ? Pieces() : pieces_within(array.filled, written))
-      of_written.lower_to(piece.trust);
-    of_written.level = std::min(of_written.level, std::max(trust.level, Trust::Level::follows_guess));
-    if (!array.holes.empty() || !of_written.exact() || results.size() > 1)
-      replace_range(results, written, {{written, whole.source, whole.shift, of_written}});
+    for (const MemoryRange& written : ranges_of(array, outcome.written)) {
+      // Without marks, old values may be left among the new ones.
+      Trust of_written = trust;
+      for (const Piece& piece : array.marks ? Pieces() : pieces_within(array.filled, written))
+        of_written.lower_to(piece.trust);
+      of_written.level = std::min(of_written.level, std::max(trust.level, Trust::Level::follows_guess));
+      if (!array.holes.empty() || !of_written.exact() || results.size() > 1)
+        replace_range(results, written, {{written, whole.source, whole.shift, of_written}});
+    }
     step_.found[array.index] = std::move(results);
   }
 }

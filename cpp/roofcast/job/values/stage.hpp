@@ -31,9 +31,10 @@ class Stage {
   /// All required pieces must be known. With `last_run`, the step may write straight into a buffer that only it holds.
   Stage(Step& step, const Attempt& attempt, Assemblies& assemblies, bool last_run);
 
+  [[nodiscard]] bool has_holes() const;
   [[nodiscard]] std::vector<execution::Segment> segments() const;
-  /// Tells the work which uses need more, and returns whether any does.
-  [[nodiscard]] bool met_holes(const execution::Outcome& outcome) const;
+  /// Widens the required ranges of `repeated` where the run needed more, and returns whether it did anywhere.
+  [[nodiscard]] bool met_holes(const execution::Outcome& outcome, Step& repeated) const;
   /// Of all that the run has read.
   [[nodiscard]] Trust trust_in(const execution::Outcome& outcome) const;
   /// Replaces the step's pieces with what the run has left.
@@ -48,11 +49,15 @@ class Stage {
     std::shared_ptr<Buffer> buffer{};
     std::int64_t offset_bytes = 0;  ///< of the array in the buffer
     std::unique_ptr<Buffer> marks{};
+    std::size_t first_segment = 0;
+    /// It is cut into segments where holes begin and end, so that reads on both sides of one do not seem to meet it.
+    std::vector<MemoryRange> parts{};
   };
 
   void find_holes(Array& array) const;
   bool take_over_buffer(Array& array);
-  [[nodiscard]] MemoryRange range_of(const Array& array, const execution::Touched& touched) const;
+  [[nodiscard]] static std::vector<MemoryRange> ranges_of(const Array& array,
+                                                          const std::vector<execution::Touched>& touched);
 
   Step& step_;
   const Attempt& attempt_;

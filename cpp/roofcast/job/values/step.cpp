@@ -68,13 +68,19 @@ std::shared_ptr<Output> submit(const std::shared_ptr<Step>& step, MemoryMap& mem
 }
 
 MemoryRange required_range(const Step& step, std::size_t index) {
+  // What a run reads from a hole may have led it astray, so that repeats could go on and on.
+  constexpr int most_repeats = 3;
   const Use& use = step.work->uses[index];
-  if (step.work->needs_all(index)) return use.possible;
-  if (use.writes) return {};
-  if (use.likely.bytes > 0) return use.likely;
-  // Nothing shows how far the reads go, so the array is taken to be what was last written at its start.
-  const Pieces first = pieces_within(step.found[use.array], use.possible);
-  return first.empty() || first[0].range.address != use.possible.address ? MemoryRange{} : first[0].range;
+  if (step.repeats >= most_repeats) return use.possible;
+  MemoryRange range = use.writes ? MemoryRange{} : use.likely;
+  if (step.work->strays(index)) range = hull_of(range, use.usual);
+  return step.further.empty() ? range : hull_of(range, step.further[index]);
+}
+
+void widen_required_range(Step& step, std::size_t use, const MemoryRange& wanted) {
+  step.further.resize(step.work->uses.size());
+  step.further[use] = hull_of(step.further[use], wanted);
+  if (overlap_of(wanted, step.work->uses[use].usual).bytes > 0) step.work->note_straying(use);
 }
 
 }  // namespace roofcast::values

@@ -12,8 +12,9 @@ struct Use {
   MemoryRange likely{};    ///< a run is first tried with only this much worked out
   MemoryRange sampled{};   ///< it was seen to cover this, which a guess then fills
   Guess guess{};
-  bool follows_data = false;  ///< data decides where it goes, or whether it does
-  std::size_t array = 0;      ///< these two are filled in by `Work::lay_out`
+
+  MemoryRange usual{};    ///< the whole array to which it points, which replaces `likely` once it has strayed
+  std::size_t array = 0;  ///< these two are filled in by `Work::lay_out`
   std::size_t output = 0;
 };
 
@@ -44,9 +45,9 @@ class Work {
                                  const std::string& details, const execution::Options& options) = 0;
   /// This is 0 unless a part of it can run alone.
   [[nodiscard]] virtual std::int64_t blocks() const { return 0; }
-  /// Whether a use has been seen to need more than its likely range, and noting that it has.
-  [[nodiscard]] virtual bool needs_all(std::size_t use) const = 0;
-  virtual void note_need_of_all(std::size_t use) = 0;
+  /// Whether a use has been seen to leave its likely range, and noting that it has.
+  [[nodiscard]] virtual bool strays(std::size_t /*use*/) const { return false; }
+  virtual void note_straying(std::size_t /*use*/) {}
   /// Notes that an attempt could not be finished within so many instructions.
   virtual void note_overrun(const Attempt& attempt, std::int64_t instructions) = 0;
 
@@ -65,9 +66,13 @@ struct Step {
   std::shared_ptr<const std::string> details{};  ///< what steps of one work may differ in: a launch's parameters
   std::vector<Pieces> found{};                   ///< by array
   std::vector<std::weak_ptr<Output>> outputs{};  ///< those that have expired were overwritten or freed
-  std::uint64_t number = 0;                      ///< higher for later steps
-  std::uint64_t visit = 0;                       ///< marks it in a search
+  std::vector<MemoryRange> further{};            ///< by use, what earlier runs have shown to be required
+  int repeats = 0;
+  std::uint64_t number = 0;  ///< higher for later steps
+  std::uint64_t visit = 0;   ///< marks it in a search
 };
+
+struct Sample;
 
 struct Output {
   Output(std::shared_ptr<Step> maker, std::size_t number) : step(std::move(maker)), index(number) {}
@@ -81,6 +86,7 @@ struct Output {
   std::size_t index;
   Pieces result;  ///< where the step wrote nothing, it may still hold earlier outputs
   std::string printed;
+  std::shared_ptr<const Sample> sample;  ///< once one has been taken
 };
 
 std::shared_ptr<Step> step_for(std::shared_ptr<Work> work, std::shared_ptr<const std::string> details,
@@ -91,5 +97,6 @@ std::shared_ptr<Output> submit(const std::shared_ptr<Step>& step, MemoryMap& mem
 
 /// What must be worked out before a use's step runs. The step's pieces must be resolved.
 MemoryRange required_range(const Step& step, std::size_t use);
+void widen_required_range(Step& step, std::size_t use, const MemoryRange& wanted);
 
 }  // namespace roofcast::values
