@@ -1,6 +1,7 @@
 // Follows pointers from a launch's parameters and variables to the instructions that use them.
 #include <algorithm>
 
+#include "roofcast/base/scan.hpp"
 #include "roofcast/execution/code.hpp"
 #include "roofcast/sass/decode/driver_bank.hpp"
 
@@ -77,8 +78,9 @@ class PointerFlow {
     if (given.bank == sass::symbol_bank && listing.constant_symbols.contains(offset))
       return sources_of(Root{-1, listing.constant_symbols.at(offset)});
     if (given.bank != 0) return 0;
-    return offset == sass::parameter_pointer_offset(listing.architecture) ? parameter_pointer
-                                                                          : sources_of(Root{offset});
+    if (offset == sass::parameter_pointer_offset(listing.architecture)) return parameter_pointer;
+    // A pointer is followed by its upper word alone, since code derives counts from the alignment of the lower one.
+    return given.value == offset ? 0 : sources_of(Root{offset});
   }
 
   [[nodiscard]] Sources at(const State& state, Slot slot) const {
@@ -129,6 +131,7 @@ class PointerFlow {
     guard_ = {no_slot, false};
     control |= at(state, instruction.guard) & memory_contents;
     guard_ = {instruction.guard, instruction.guard_inverted};
+    const bool multiplies_wide = contains(instruction.site.label, "IMAD.WIDE");
     for (const Effect& effect : instruction.effects) {
       Sources result = control | (effect.action == Action::unknown_value ? memory_contents : 0);
       if (const WideEffect* wide = code_.wide(effect); wide != nullptr && wide->accesses_memory()) {
@@ -139,8 +142,10 @@ class PointerFlow {
       if (effect.action == Action::compare) result &= memory_contents;
       const bool adds = effect.action == Action::move && instruction.guard != no_slot;
       code_.for_each_output(effect, [&](Slot slot) {
-        state[slot] = result | (adds ? state[slot] : 0);
-        adds ? void(guarded_[slot] = {guard_, result}) : void(guarded_.erase(slot));
+        const bool is_lower = multiplies_wide && slot == effect.out.low && effect.out.high != no_slot;
+        const Sources own = is_lower ? result & memory_contents : result;
+        state[slot] = own | (adds ? state[slot] : 0);
+        adds ? void(guarded_[slot] = {guard_, own}) : void(guarded_.erase(slot));
         if (effect.action == Action::move)
           std::erase_if(guarded_, [&](const auto& each) { return each.second.first.first == slot; });
       });

@@ -75,7 +75,14 @@ std::optional<values::Pointer> AddressBook::note_pointer(std::uint64_t value) {
   if (found == nullptr) return std::nullopt;
   Entry& entry = entries_.at(found->allocation.address);
   entry.starts.insert(value);
-  return values::Pointer{{}, value, {entry.allocation.address, entry.allocation.bytes}, &entry.starts};
+  // A program that puts so many arrays into one allocation has an allocator of its own.
+  constexpr std::size_t least_arrays_of_pool = 8;
+  has_pools_ |= entry.starts.size() >= least_arrays_of_pool;
+  return values::Pointer{{},
+                         value,
+                         {entry.allocation.address, entry.allocation.bytes},
+                         &entry.starts,
+                         has_pools_ && (entry.starts.size() > 1 || value == entry.allocation.address)};
 }
 
 bool AddressBook::reach_managed(std::uint64_t address) {

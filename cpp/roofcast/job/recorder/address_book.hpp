@@ -55,6 +55,7 @@ class AddressBook {
              bool from_parameter) const;
 
   std::map<std::uint64_t, Entry> entries_;
+  bool has_pools_ = false;
   std::map<std::uint64_t, MemoryRegion> views_;
   std::multimap<int, std::uint64_t> variables_;  ///< The key is the module.
 };

@@ -18,6 +18,16 @@ bool is_usable(const values::Piece& piece) {
   return piece.output() == nullptr && piece.trust.level != values::Trust::Level::guessed;
 }
 
+/// A walk cannot ask for more, as a run does. So it also gets all that was last written at the array's start.
+MemoryRange range_for_walk(const values::Step& step, const values::KernelWork& work, std::size_t index) {
+  const MemoryRange required = values::required_range(step, index);
+  if (!work.follows_data(index)) return required;
+  const values::Use& use = work.uses[index];
+  const values::Pieces pieces = values::pieces_within(step.found[use.array], use.possible);
+  const bool starts_there = !pieces.empty() && pieces.front().range.address == use.possible.address;
+  return values::hull_of(values::hull_of(required, use.usual), starts_there ? pieces.front().range : MemoryRange{});
+}
+
 }  // namespace
 
 std::uint64_t steering_key(const std::vector<std::string>& parameters, const std::vector<int>& offsets_bytes,
@@ -53,8 +63,7 @@ SteeringData gather_steering_data(values::Step& step, const values::KernelWork& 
     if (!work.is_read_by(use, steering.loads, steering.constants)) continue;
     values::Pieces& found = step.found[work.uses[use].array];
     values::resolve(found);
-    const MemoryRange range = values::hull_of(values::required_range(step, use),
-                                              work.follows_data(use) ? work.uses[use].usual : MemoryRange{});
+    const MemoryRange range = range_for_walk(step, work, use);
     SteeringArray array{range, work.symbol_of(use), values::pieces_within(found, range)};
     if (work.is_read_by(use, mattering, costly.constants)) {
       const bool integers = work.is_read_by(use, mattering_integers, costly.constants);

@@ -220,9 +220,9 @@ void Evaluator::work_out_if_affordable(Pieces& pieces, Worth worth) {
     const std::int64_t allowance = std::min(most_instructions, std::max(left_for_walks_, least_allowance_instructions));
     const Survey found = survey(wanted, most_per_step, allowance);
     // Data that follows from a guess serves a walk little better than the random data that it takes otherwise.
-    const std::int64_t on_guesses = worth == Worth::little ? -1
-                                                           : std::clamp(left_on_guesses_, least_allowance_instructions,
-                                                                        most_instructions_on_guesses);
+    const std::int64_t on_guesses =
+        worth == Worth::little ? -1
+                               : std::clamp(left_on_guesses_, long_step_instructions, most_instructions_on_guesses);
     if (found.instructions > (found.meets_guess ? std::min(allowance, on_guesses) : allowance)) return;
     if (found.meets_guess) left_on_guesses_ -= found.instructions;
     left_for_walks_ -= most_per_step - evaluate(wanted, most_per_step, most_per_step);

@@ -108,11 +108,24 @@ Sample sample_of(Step& step, const Attempt& attempt, std::size_t output) {
   if (written.empty()) return {};
   const std::byte *data = buffers.at(wanted_array).data + written.begin, *marked = marks.data + written.begin;
   const std::int64_t bytes = std::min(written.end - written.begin, most_sample_bytes);
-  Sample sample{.has_integers = holds_integers({data, static_cast<std::size_t>(bytes)})};
+  const MemoryRange& array = work.arrays[wanted_array];
+  const MemoryRange first{array.address + written.begin, bytes};
+  const auto has_integers = [&](const MemoryRange& range) {
+    // What it also reads may be just a counter by which its blocks take turns.
+    const auto reads_it = [&](const Use& use) {
+      return !use.writes && overlap_of(use.sampled, {range.address, 1}).bytes > 0;
+    };
+    return range.bytes > 0 && std::ranges::none_of(work.uses, reads_it) &&
+           holds_integers({buffers.at(wanted_array).data + (range.address - array.address),
+                           static_cast<std::size_t>(std::min(range.bytes, most_sample_bytes))});
+  };
+  Sample sample{.has_integers = has_integers(first) || std::ranges::any_of(work.uses, [&](const Use& use) {
+                                  return is_wanted(use) && has_integers(use.sampled);
+                                })};
   // One sample cannot stand for several arrays, whose types may differ.
   const auto is_filled = [&](const Use& use) { return is_wanted(use) && is_overwritten(work, use); };
   if (std::ranges::count_if(work.uses, is_filled) == 1 &&
-      std::ranges::find_if(work.uses, is_filled)->sampled.address == work.arrays[wanted_array].address + written.begin)
+      std::ranges::find_if(work.uses, is_filled)->sampled.address == first.address)
     sample.bytes = std::make_shared<const std::string>(reinterpret_cast<const char*>(data),
                                                        std::find(marked, marked + bytes, std::byte{0}) - marked);
   return sample;

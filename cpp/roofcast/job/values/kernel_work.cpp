@@ -32,10 +32,7 @@ KernelWork::KernelWork(KernelCall call) : Work(call.kernel->name), call_(std::mo
     for (const MemoryRange& range : origin.instructions.empty() ? std::vector<MemoryRange>() : call_.linked) {
       add_whole_use(range, origin, writes);
       // Most of a pool belongs to other arrays, so only what a run turns out to read is worked out.
-      const auto is_pool = [&](const Pointer& pointer) {
-        return pointer.allocation.address == range.address && pointer.is_in_pool();
-      };
-      if (std::ranges::any_of(call_.pointers, is_pool)) uses.back().likely = {};
+      if (std::ranges::any_of(call_.pointers, &Pointer::is_in_pool)) uses.back().likely = {};
     }
   }
   for (const Pointer& constant : call_.constants)
@@ -50,12 +47,17 @@ KernelWork::KernelWork(KernelCall call) : Work(call.kernel->name), call_(std::mo
 }
 
 void KernelWork::add_pointer_uses(const std::vector<execution::GlobalAccess>& accesses) {
-  for (const auto& [key, reach] : find_reaches(call_, accesses)) {
-    const Use use = use_for(reach, call_.pointers[key.first], key.second);
+  const Reaches reaches = find_reaches(call_, accesses);
+  for (const auto& [key, reach] : reaches) {
+    Use use = use_for(reach, call_.pointers[key.first], key.second);
+    // It may be scratch space, whose old contents nobody reads.
+    const bool is_scratch = !use.writes && call_.pointers[key.first].is_in_pool && reaches.contains({key.first, true});
+    if (is_scratch) use.likely = reach.sampled;
     if (use.possible.bytes == 0) continue;
     uses.push_back(use);
-    origins_.push_back(
-        {.root = call_.pointers[key.first].root, .instructions = reach.instructions, .follows_data = !reach.bounded});
+    origins_.push_back({.root = call_.pointers[key.first].root,
+                        .instructions = reach.instructions,
+                        .follows_data = !reach.bounded && !is_scratch});
   }
   for (const execution::GlobalAccess& access : accesses) {
     for (const int stored : access.stored_roots) {

@@ -26,11 +26,7 @@ struct Pointer {
   /// in one, and these are their starts.
   const std::set<std::uint64_t>* starts = nullptr;
 
-  /// With so many arrays in it, the allocation is an allocator's pool, and no array reaches back into another.
-  [[nodiscard]] bool is_in_pool() const {
-    constexpr std::size_t least_arrays_of_pool = 8;
-    return starts != nullptr && starts->size() >= least_arrays_of_pool;
-  }
+  bool is_in_pool = false;  ///< The allocation holds many arrays, none of which reaches back into another.
 };
 
 struct KernelCall {
