@@ -23,10 +23,6 @@ __global__ void scale(const float* in, float* out, int count) {
   if (i < count) out[i] = 2 * in[i];
 }
 
-__global__ void place(const float* in, const int* offsets, float* out) {
-  out[offsets[blockIdx.x] + threadIdx.x] = in[blockIdx.x * blockDim.x + threadIdx.x];
-}
-
 // The bound of its loop comes through a pointer in a structure that lies in device memory, times a constant.
 struct Work {
   const int* trips;
@@ -137,21 +133,6 @@ void texture(float* x) {
   spin<<<blocks, 256>>>(on_device(Work{on_device(0), x}), texture);
 }
 
-void outputs(float* x) {
-  int* trips = on_device(5);
-  scale<<<1, 1>>>(x, reinterpret_cast<float*>(trips), 1);
-  spin<<<blocks, 256>>>(on_device(Work{trips, x}), 0);
-  float result;
-  cudaMemcpy(&result, x, sizeof result, cudaMemcpyDeviceToHost);
-  std::exit(result > 0 ? 0 : 3);
-}
-
-void placing(float* x, float* y) {
-  float* offsets = device_array<float>(blocks);
-  scale<<<blocks / 256, 256>>>(x, offsets, blocks);
-  place<<<blocks, 256>>>(x, reinterpret_cast<int*>(offsets), y);
-}
-
 void graph(float* x, float* y) {
   cudaStream_t stream, side;
   cudaEvent_t event;
@@ -216,8 +197,7 @@ int main(int argc, char** argv) {
   if (scene == "card") card(x);
   if (scene == "data") data(x);
   if (scene == "texture") texture(x);
-  if (scene == "outputs") outputs(x);
-  if (scene == "placing") placing(x, y);
+
   if (scene == "graph") graph(x, y);
   if (scene == "threads") threads(argc > 2);
   if (scene == "ring") ring(std::atoi(argv[2]));

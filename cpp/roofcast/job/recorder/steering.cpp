@@ -50,6 +50,17 @@ std::uint64_t SteeringData::identity() const {
   return key;
 }
 
+std::uint64_t SteeringData::identity_of_inputs() const {
+  std::uint64_t key = 0;
+  for (const SteeringArray& array : arrays) {
+    for (const values::Piece& piece : array.pieces) {
+      if (piece.buffer() != nullptr && (*piece.buffer())->from_host)
+        key = hash_integers(key, (*piece.buffer())->version);
+    }
+  }
+  return key;
+}
+
 SteeringData gather_steering_data(values::Step& step, const values::KernelWork& work, const sass::Steering& steering,
                                   values::Evaluator& evaluator) {
   const execution::Demands& costly = work.executable().demands({.branches = Branches::costly, .all_addresses = true});

@@ -24,6 +24,8 @@ struct SteeringData {
 
   /// Equal only if the values are.
   [[nodiscard]] std::uint64_t identity() const;
+  /// This covers only what the host has copied in.
+  [[nodiscard]] std::uint64_t identity_of_inputs() const;
 };
 
 /// Values that decide an address, a loop or much code are worked out. Others are taken only where they are known.

@@ -45,8 +45,8 @@ void StepTable::add_contents(std::vector<MemoryRegion>& regions, const SteeringD
 std::int32_t StepTable::add_launch(Launched& launched, Family& family) {
   const std::int64_t dropped_bytes = snapshots_.dropped_bytes();
   add_contents(launched.regions, launched.data);
-  if (snapshots_.dropped_bytes() > dropped_bytes && last_with_data_.contains(launched.numbers))
-    return ++likened_, last_with_data_[launched.numbers];
+  if (snapshots_.dropped_bytes() > dropped_bytes && last_with_data_.contains(launched.likeness()))
+    return ++likened_, last_with_data_[launched.likeness()];
   const bool guessed = launched.data.guessed || snapshots_.dropped_bytes() > dropped_bytes;
   std::uint64_t key = hash_integers(launched.numbers, guessed);
   for (const MemoryRegion& region : launched.regions) key = hash_integers(key, contents_key(region));
@@ -65,8 +65,8 @@ std::int32_t StepTable::add_launch(Launched& launched, Family& family) {
 
 std::int32_t StepTable::launch(Launched launched) {
   // Once the budget is spent, the same launch on the latest true data is a better guess than random data.
-  if (launched.data.missing && last_with_data_.contains(launched.numbers))
-    return ++likened_, last_with_data_[launched.numbers];
+  if (launched.data.missing && last_with_data_.contains(launched.likeness()))
+    return ++likened_, last_with_data_[launched.likeness()];
   const std::uint64_t key = hash_integers(launched.numbers, launched.data.identity(), 1);
   if (const auto found = known_.find(key); found != known_.end()) return found->second;
 
@@ -80,7 +80,7 @@ std::int32_t StepTable::launch(Launched launched) {
   const bool is_new = alike == oldest;
   const std::int32_t step = is_new ? add_launch(launched, family) : alike->second;
   if (counts && is_new) family.counted.emplace_back(*counts, step);
-  if (!launched.data.missing && !launched.data.arrays.empty()) last_with_data_[launched.numbers] = step;
+  if (!launched.data.missing && !launched.data.arrays.empty()) last_with_data_[launched.likeness()] = step;
   return known_[key] = step;
 }
 

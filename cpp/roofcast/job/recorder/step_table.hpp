@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "roofcast/base/hash.hpp"
 #include "roofcast/job/recorder/process_memory.hpp"
 #include "roofcast/job/recorder/steering.hpp"
 #include "roofcast/job/values/snapshots.hpp"
@@ -21,6 +22,9 @@ class StepTable {
     std::uint64_t numbers = 0;  ///< equal if their steering parameters are too
     SteeringData data{};
     std::function<std::optional<ExecutedCounts>()> count{};
+
+    /// Equal for launches that differ only in what kernels have made.
+    [[nodiscard]] std::uint64_t likeness() const { return hash_integers(numbers, data.identity_of_inputs()); }
   };
 
   std::int32_t launch(Launched launched);
@@ -43,7 +47,7 @@ class StepTable {
   std::vector<JobStep>& steps_;
   std::unordered_map<std::uint64_t, Family> families_;
   std::unordered_map<std::uint64_t, std::int32_t> known_;           ///< by a hash of all that makes a step
-  std::unordered_map<std::uint64_t, std::int32_t> last_with_data_;  ///< by `Launched::numbers`
+  std::unordered_map<std::uint64_t, std::int32_t> last_with_data_;  ///< by `Launched::likeness`
   values::Snapshots snapshots_;
   std::int64_t likened_ = 0;
 };

@@ -59,9 +59,14 @@ Pieces guessed_result(const Step& step, std::size_t output, const Sample& sample
   }
   for (const Use& use : work.uses) {
     if (!use.writes || use.output != output) continue;
-    Pieces kept{{use.likely, 0U}};
-    for (const Piece& piece : pieces_within(result, use.likely)) replace_range(kept, piece.range, {piece});
-    for (Piece& piece : kept) piece.trust.lower_to(trust);
+    // Old values are a fair guess only for an array that the step also reads.
+    const bool is_read = std::ranges::any_of(
+        work.uses, [&](const Use& other) { return !other.writes && overlap_of(other.likely, use.likely).bytes > 0; });
+    Pieces kept{{use.likely, 0U, 0, trust}};
+    for (Piece piece : pieces_within(result, use.likely)) {
+      piece.trust.lower_to(is_read ? Trust{Trust::Level::follows_guess, work.name} : trust);
+      replace_range(kept, piece.range, {piece});
+    }
     replace_range(result, use.likely, kept);
     if (!is_overwritten(work, use)) continue;
     const Piece guess = sample.bytes ? Piece{use.sampled, Guess{.sample = sample.bytes}, use.sampled.address, trust}
