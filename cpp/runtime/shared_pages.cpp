@@ -148,8 +148,10 @@ void hand_over_pages() {
   for (const auto& [address, range] : open) {
     const std::string_view values = values_in(address, range.bytes);
     if (range.hash == hash_bytes(values)) continue;
-    if (changed.data() + changed.size() != values.data())
-      write_values(address_of(changed.data()), std::exchange(changed, {values.data(), 0}));
+    if (changed.data() + changed.size() != values.data()) {
+      write_values(address_of(changed.data()), changed);
+      changed = {values.data(), 0};
+    }
     changed = {changed.data(), changed.size() + values.size()};
   }
   write_values(address_of(changed.data()), changed);

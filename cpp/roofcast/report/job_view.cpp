@@ -92,7 +92,7 @@ void add_unknowns(Document& document, const JobTotal& total, bool all) {
   if (!total.unknown_reads.empty()) {
     document.bullet(
         formatted("The host read values that follow from the guessed results of {}, and may have taken another path. A "
-                  "larger budget works out more of them.",
+                  "larger --budget works out more of them.",
                   counted_names(total.unknown_reads, all)));
   }
   if (!guessing.empty()) {

@@ -13,6 +13,8 @@ constexpr std::int64_t usual_held_bytes = std::int64_t{2} << 30;
 /// Beyond this, what the host copies in is not kept, unless it is small. It is then nearly always weights.
 constexpr std::int64_t most_held_bytes = std::int64_t{4} << 30;
 constexpr std::int64_t always_held_bytes = 1 << 20;
+/// So little of the host's memory holds flags and results, whose way over the bus takes no time to speak of.
+constexpr std::int64_t largest_flags_bytes = 4 << 10;
 
 }  // namespace
 
@@ -53,7 +55,7 @@ void Card::take_launch(ProcessMemory& memory, const messages::Queue& queue, cons
     launched.family = hash_array(std::span(region.pointers), hash_integers(launched.family, region.range.address,
                                                                            region.range.bytes, region.handle));
     reach(memory, queue, region.range);
-    if (!region.pointers.empty() && memory.addresses.is_on_host(region))
+    if (!region.pointers.empty() && region.range.bytes > largest_flags_bytes && memory.addresses.is_on_host(region))
       warn(readable_name(call.kernel->symbol) + ": It is given host memory, which is timed as if it were the card's.");
   }
   launched.numbers =
