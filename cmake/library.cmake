@@ -13,10 +13,17 @@ if(NOT ROOFCAST_SANITIZE)
   target_compile_options(roofcast_views PRIVATE -Og)
 endif()
 
-add_library(roofcast STATIC ${library_sources} $<TARGET_OBJECTS:roofcast_views>)
+# The instructions' meanings vectorise only if floats neither trap nor set errno, and round as they are written.
+file(GLOB rule_sources CONFIGURE_DEPENDS cpp/roofcast/sass/decode/*.cpp)
+list(REMOVE_ITEM library_sources ${rule_sources})
+add_library(roofcast_rules OBJECT ${rule_sources})
+target_compile_options(roofcast_rules PRIVATE -fno-trapping-math -fno-math-errno -ffp-contract=off
+                                              $<$<CXX_COMPILER_ID:GNU>:-fno-semantic-interposition>)
+
+add_library(roofcast STATIC ${library_sources} $<TARGET_OBJECTS:roofcast_views> $<TARGET_OBJECTS:roofcast_rules>)
 add_library(roofcast::roofcast ALIAS roofcast)
 
-foreach(target roofcast roofcast_views)
+foreach(target roofcast roofcast_views roofcast_rules)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/cpp>)
   target_compile_definitions(${target} PRIVATE TOML_HEADER_ONLY=0)

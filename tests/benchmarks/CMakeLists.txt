@@ -10,6 +10,6 @@ if(NOT occupancy_header_folder)
   message(FATAL_ERROR "The benchmarks need cuda_occupancy.h, from a CUDA toolkit or NVIDIA's wheels")
 endif()
 
-add_executable(benchmarks growth.cpp occupancy_header.cpp)
+add_executable(benchmarks execution.cpp growth.cpp occupancy_header.cpp)
 target_include_directories(benchmarks SYSTEM PRIVATE ${occupancy_header_folder})
 target_link_libraries(benchmarks PRIVATE roofcast benchmark::benchmark_main)

@@ -65,6 +65,17 @@ def growth_ratios(native):
             )
 
 
+def execution_ratios(native):
+    """Each kernel counts with the same number of warp instructions."""
+
+    def rate(group):
+        return statistics.harmonic_mean(run["items_per_second"] for name, run in native.items() if group in name)
+
+    yield "60 million / executed instructions a second on one core", 60e6 / rate("execute/"), 1
+    if (os.cpu_count() or 1) > 1:
+        yield "executed instructions a second on one core / on all", rate("execute/") / rate("execute_on_all/"), 0.6
+
+
 def occupancy_ratios(header):
     bits = np.arange(1_000_000) * 2654435761 % 2**32
     launches = {"block": 32 + 32 * (bits >> 27), "registers": 16 + bits % 113, "static_shared": bits % 49153}
@@ -131,6 +142,7 @@ def all_ratios(benchmarks):
         yield from compiled_ratios(folder)
     yield from described_ratios(compile_seconds)
     yield from growth_ratios(native)
+    yield from execution_ratios(native)
     yield from occupancy_ratios(native["occupancy_header"])
     yield from query_ratios(compile_seconds)
     yield from prediction_ratios(compile_seconds)

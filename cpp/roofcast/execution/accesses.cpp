@@ -102,6 +102,7 @@ class PointerFlow {
       (i < sass::address_inputs ? address : operands) |= at(state, effect.in[i]);
     if (effect.kind != WideEffect::Kind::atomic)
       address |= at(state, effect.in[sass::address_inputs]) & memory_contents;
+    if (form.window == Window::texture && (at(state, effect.in[0]) & memory_contents) != 0) address |= loaded_pointer;
     const bool holds_pointer = form.access.width_bytes >= sizeof(u64);
 
     Sources loaded = address & memory_contents;
@@ -117,7 +118,7 @@ class PointerFlow {
       if (effect.kind != WideEffect::Kind::load) widen(held, operands | loaded);
       loaded |= held;
     }
-    if (form.window != Window::generic) return loaded;
+    if (!is_global(form)) return loaded;
 
     Use& use = uses_.try_emplace(instruction, Use{&effect}).first->second;
     use.address |= address;

@@ -23,6 +23,10 @@ using sass::u64;
 using sass::WideEffect;
 using sass::Window;
 
+inline bool is_global(const sass::MemoryForm& form) {
+  return form.window == Window::generic || form.window == Window::texture;
+}
+
 /// Stands for the end of a function among its nodes.
 inline constexpr int function_end = -1;
 
@@ -65,7 +69,8 @@ struct Code {
   [[nodiscard]] bool may_reach(const WideEffect& effect, Window window) const {
     const sass::MemoryForm& form = kernel.forms[effect.form];
     const bool anywhere = form.window == Window::generic && !form.only_global;
-    return form.window == window || (anywhere && (window == Window::shared || window == Window::local));
+    return (is_global(form) ? Window::generic : form.window) == window ||
+           (anywhere && (window == Window::shared || window == Window::local));
   }
 
   sass::DecodedKernel kernel;

@@ -13,6 +13,7 @@
 #include <string>
 #include <vector>
 
+#include "roofcast/execution/texture.hpp"
 #include "roofcast/listing/kernel_code.hpp"
 #include "roofcast/sass/arguments/bound_launch.hpp"
 
@@ -95,8 +96,9 @@ struct Launch {
   /// Where the module's __device__ variables lie.
   const std::map<std::string, std::uint64_t>* variables = nullptr;
   std::map<std::string, std::string>
-      constants{};                  ///< the bytes of __constant__ variables, in place of the initial ones
-  std::vector<Segment> segments{};  ///< in order, and disjoint. Elsewhere loads give zeros.
+      constants{};                              ///< the bytes of __constant__ variables, in place of the initial ones
+  std::vector<Segment> segments{};              ///< in order, and disjoint. Elsewhere loads give zeros.
+  std::map<std::uint32_t, Texture> textures{};  ///< by the low word of the handle, which is a root like a pointer
 };
 
 struct Options {

@@ -31,9 +31,10 @@ const Operation* compute_together(const Operation* operation, Warp& warp) {
   assert(rows.in.size() <= most_inputs && rows.out.size() <= most_results);
   std::array<const u32*, most_inputs> in;
   std::array<u32*, most_results> out;
-  alignas(64) std::array<Words, most_results> results{};
+  alignas(64) std::array<Words, most_results> results;
   for (std::size_t i = 0; i < rows.in.size(); ++i) in[i] = warp.row(rows.in[i]);
   for (std::size_t i = 0; i < out.size(); ++i) out[i] = results[i].data();
+  for (std::size_t i = 0; i < rows.out.size(); ++i) results[i] = {};
   rows.effect->collective(in.data(), out.data(), rows.effect->mode);
   for (std::size_t i = 0; i < rows.out.size(); ++i)
     write_lanes(warp.row(rows.out[i]), out[i], warp.lanes_of(*operation));

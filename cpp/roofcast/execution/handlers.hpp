@@ -11,9 +11,7 @@ Handler wide_handler(const WideRows& rows, bool address_only);
 
 // These serve `wide_handler`.
 Handler memory_handler(const WideRows& rows, bool address_only);
+Handler texture_handler(bool address_only);
 const Operation* print(const Operation* operation, Warp& warp);
-
-/// Copies bytes at a generic address, as one lane sees them. Returns false if there is no such memory.
-bool read_memory(Warp& warp, int lane, u64 address, std::span<std::byte> bytes);
 
 }  // namespace roofcast::execution

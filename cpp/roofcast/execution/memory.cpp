@@ -1,170 +1,141 @@
-// Loads, stores and atomics in all of the memories. Each address is taken as a generic one, and leads to an area.
+// Loads, stores and atomics in all of the memories. The lanes of an access are served in groups, each of which lies in
+// one area and differs only in the low words of its addresses. Nearly always one group holds them all.
 #include <algorithm>
 #include <atomic>
 #include <cstring>
 
+#include "roofcast/execution/areas.hpp"
 #include "roofcast/execution/handlers.hpp"
-#include "roofcast/execution/warp.hpp"
 #include "roofcast/sass/decode/windows.hpp"
 
 namespace roofcast::execution {
 namespace {
 
-/// Addresses whose bytes lie side by side in the host's memory.
-struct Area {
-  u64 address = 0;
-  u64 bytes = 0;
-  std::byte* data = nullptr;
-  u64 lane_stride_bytes = 0;  ///< of local memory, where each lane has its own
-  int segment = -1;
-  bool writable = true;
+/// Each lane's address is a base plus its low word.
+struct LaneAddresses {
+  LaneAddresses(const WideRows& rows, const Warp& warp) : rows_(rows), warp_(warp) {
+    const sass::MemoryForm& form = *rows.form;
+    const u32 *own = warp.row(rows.in[0]), *extra = warp.row(rows.in[2]);
+    const bool generic = form.window == Window::generic;
+    const u32 shift = form.shift, added = generic ? 0 : ~0U, offset = form.offset_bytes;
+    const u32 kept = generic || form.access.multicast ? ~0U : sass::shared_window_bytes - 1;
+    for (int lane = 0; lane < warp_size; ++lane)
+      low[lane] = ((own[lane] << shift) + ((extra[lane] + offset) & added)) & kept;
+  }
+
+  [[nodiscard]] u64 base_of(int lane) const {
+    if (rows_.form->window != Window::generic) return 0;
+    const auto word = [&](int input) { return u64{warp_.row(rows_.in[input])[lane]}; };
+    return ((word(1) + word(3)) << 32) + word(2) + rows_.form->offset_bytes;
+  }
+
+  /// Those of the lanes that have the same base as one of them.
+  [[nodiscard]] u32 sharing_base(u32 lanes, int first) const {
+    if (rows_.form->window != Window::generic) return lanes;
+    for (int input = 1; input < (rows_.has_extra ? sass::address_inputs : 2); ++input)
+      lanes &= sass::lanes_equal_to(warp_.row(rows_.in[input]), warp_.row(rows_.in[input])[first]);
+    return lanes;
+  }
+
+  alignas(64) Words low;
+
+ private:
+  const WideRows& rows_;
+  const Warp& warp_;
 };
 
-Area bank_area(Setting& setting, int bank, u64 address) {
-  return {address, setting.banks[bank].size(), reinterpret_cast<std::byte*>(setting.banks[bank].data()), 0, -1, false};
+[[gnu::noinline]] void observe_lanes(const WideRows& rows, const Warp& warp, u32 lanes) {
+  const LaneAddresses parts(rows, warp);
+  Addresses addresses{};
+  for_each_lane(lanes, [&](int lane) { addresses[lane] = parts.base_of(lane) + parts.low[lane]; });
+  warp.core.setting.options.observe({rows.instruction, rows.form->access.width_bytes, lanes, addresses});
 }
 
-[[gnu::noinline]] Area generic_area(Warp& warp, u64 address, u32& last_segment) {
-  Setting& setting = warp.core.setting;
-  const u64 region = address >> sass::region_bits, start = sass::start_of(region);
-  if (region == sass::shared_region) {
-    const u64 rank = (address - start) / sass::shared_window_bytes;
-    if (rank >= warp.block->cluster.size()) return {};
-    std::vector<std::byte>& shared = warp.block->cluster[rank].shared;
-    return {start + rank * sass::shared_window_bytes, shared.size(), shared.data()};
-  }
-  if (region == sass::local_region)
-    return {start, warp.local.size() / warp_size, warp.local.data(), warp.local.size() / warp_size};
-  if (region == sass::parameter_region) return bank_area(setting, 0, start);
-  if (region == sass::workspace_region)
-    return {start, sizeof setting.workspace, reinterpret_cast<std::byte*>(setting.workspace.data())};
-
-  const std::vector<Segment>& segments = setting.launch.segments;
-  const auto above = std::ranges::upper_bound(segments, address, {}, &Segment::address);
-  if (above == segments.begin()) return {};
-  const Segment& found = *std::prev(above);
-  last_segment = static_cast<u32>(&found - segments.data());
-  return {found.address, static_cast<u64>(found.bytes), found.data, 0, static_cast<int>(last_segment), found.writable};
-}
-
-Area area_of(Warp& warp, const WideRows& rows, u64 address) {
-  const Window window = rows.form->window;
-  if (window == Window::shared) return {0, warp.block->shared.size(), warp.block->shared.data()};
-  if (window == Window::local)
-    return {0, warp.local.size() / warp_size, warp.local.data(), warp.local.size() / warp_size};
-  if (window == Window::constant) return bank_area(warp.core.setting, rows.form->bank, 0);
-  const std::vector<Segment>& segments = warp.core.setting.launch.segments;
-  u32& last = warp.core.last_segments[rows.instruction];
-  if (last >= segments.size() || address - segments[last].address >= segments[last].bytes)
-    return generic_area(warp, address, last);
-  return {segments[last].address, static_cast<u64>(segments[last].bytes),
-          segments[last].data,    0,
-          static_cast<int>(last), segments[last].writable};
-}
-
-/// Returns the lanes that take part.
-u32 find_addresses(const Operation& operation, Warp& warp, Addresses& __restrict addresses) {
+u32 lanes_taking_part(const Operation& operation, const Warp& warp) {
   const WideRows& rows = *operation.wide;
-  const sass::MemoryForm& form = *rows.form;
-  const u32 *low = warp.row(rows.in[0]), *high = warp.row(rows.in[1]);
-  const u32 *extra_low = warp.row(rows.in[2]), *extra_high = warp.row(rows.in[3]);
-  const i64 offset = form.offset_bytes;
-  if (form.window != Window::generic) {
-    const u32 shift = form.shift, kept = sass::shared_window_bytes - 1;
-    for (int lane = 0; lane < warp_size; ++lane)
-      addresses[lane] = ((low[lane] << shift) + extra_low[lane] + static_cast<u32>(offset)) & kept;
-  } else {
-    for (int lane = 0; lane < warp_size; ++lane) addresses[lane] = (low[lane] | u64{high[lane]} << 32) + offset;
-    if (rows.has_extra) {
-      for (int lane = 0; lane < warp_size; ++lane) addresses[lane] += extra_low[lane] | u64{extra_high[lane]} << 32;
-    }
-  }
   const u32 lanes =
       warp.lanes_of(operation) & (rows.all_take_part ? ~0U : lanes_set_in(warp.row(rows.in[sass::address_inputs])));
   if (rows.observed && lanes != 0) [[unlikely]]
-    warp.core.setting.options.observe({rows.instruction, form.access.width_bytes, lanes, addresses});
+    observe_lanes(rows, warp, lanes);
   return lanes;
 }
 
-/// Where some lanes' bytes lie. The other lanes are given the first one's place, so that all can be read.
+/// Where a group's bytes lie.
 struct Places {
-  alignas(64) Addresses offsets;
-  std::byte* data = nullptr;
-  u64 lowest = 0;
-  u64 highest = 0;
+  enum class Pattern : std::uint8_t { scattered, side_by_side, same };
+
+  alignas(64) Words offsets;  ///< from `data`; the other lanes are given a place that can be read too
+  std::byte* data = nullptr;  ///< if side by side, the place of lane 0, which may be no member
   u32 lanes = 0;
-  bool side_by_side = false;
+  Pattern pattern = Pattern::scattered;
 };
 
-void find_places(const Addresses& addresses, const Area& area, u64 width_bytes, Places& places) {
-  static constexpr auto wide_lane_bits = [] {
-    Addresses bits{};
-    std::ranges::copy(sass::lane_bits, bits.begin());
-    return bits;
-  }();
-  const u64 lanes = places.lanes, start = area.address, first = addresses[std::countr_zero(lanes)] - start;
-  u64 lowest = first, highest = first, misfit = 0, expected = first;
-  for (int lane = 0; lane < warp_size; ++lane, expected += width_bytes) {
-    const u64 own = addresses[lane] - start, offset = (wide_lane_bits[lane] & lanes) != 0 ? own : first;
-    places.offsets[lane] = offset;
-    lowest = std::min(lowest, offset), highest = std::max(highest, offset);
-    misfit |= offset ^ expected;
-  }
-  places.lowest = lowest, places.highest = highest, places.side_by_side = misfit == 0;
-}
-
-[[gnu::noinline]] u32 lanes_within(const Addresses& addresses, u32 lanes, const Area& area, u64 width_bytes) {
+[[gnu::noinline]] u32 lanes_within(const Words& low, u64 base, u32 lanes, const Area& area, u64 width_bytes) {
   u32 within = 0;
-  for_each_lane(lanes, [&](int lane) {
-    const u64 offset = addresses[lane] - area.address;
-    within |= u32{offset < area.bytes && offset + width_bytes <= area.bytes} << lane;
-  });
+  for_each_lane(lanes, [&](int lane) { within |= u32{area.holds(base + low[lane], width_bytes)} << lane; });
   return within;
 }
 
 [[gnu::noinline]] void mark_written(std::byte* marks, const Places& places, u64 width_bytes) {
-  if (places.side_by_side) return void(std::memset(marks + places.lowest, 1, width_bytes * warp_size));
+  if (places.pattern == Places::Pattern::side_by_side && places.lanes == ~0U)
+    return void(std::memset(marks, 1, width_bytes * warp_size));
   for_each_lane(places.lanes, [&](int lane) { std::memset(marks + places.offsets[lane], 1, width_bytes); });
 }
 
-/// Calls `serve(places)` for each area that the lanes reach, and returns the lanes that reached one.
+/// Returns the offsets in the area that the group's bytes span, and drops the lanes that lie outside it.
+std::pair<u64, u64> find_places(const Words& low, u64 base, const Area& area, u32 width_bytes, Places& places) {
+  const u32 first_lane = std::countr_zero(places.lanes), first = low[first_lane],
+            start = first - first_lane * width_bytes;
+  const u64 origin = base - area.address;
+  for (u32 lane = 0; lane < warp_size; ++lane) places.offsets[lane] = low[lane] - lane * width_bytes;
+  const bool side_by_side = (places.lanes & ~sass::lanes_equal_to(places.offsets.data(), start)) == 0;
+  if (side_by_side && area.lane_stride_bytes == 0 && start <= first && start + warp_size * width_bytes > start &&
+      area.holds(base + start, u64{warp_size} * width_bytes)) {
+    for (u32 lane = 0; lane < warp_size; ++lane) places.offsets[lane] = lane * width_bytes;
+    places.data = area.data + (origin + start), places.pattern = Places::Pattern::side_by_side;
+    return {origin + first, origin + start + u64{width_bytes} * std::bit_width(places.lanes)};
+  }
+  for (;; places.lanes = lanes_within(low, base, places.lanes, area, width_bytes)) {
+    u32 lowest = first, highest = first;
+    for (int lane = 0; lane < warp_size; ++lane) {
+      const u32 own = first ^ ((first ^ low[lane]) & (0 - u32{(sass::lane_bits[lane] & places.lanes) != 0}));
+      places.offsets[lane] = own, lowest = std::min(lowest, own), highest = std::max(highest, own);
+    }
+    if (!area.holds(base + lowest, u64{highest - lowest} + width_bytes)) [[unlikely]]
+      continue;
+    for (u32 lane = 0; lane < warp_size; ++lane) places.offsets[lane] += lane * area.lane_stride_bytes - lowest;
+    places.data = area.data + (origin + lowest);
+    places.pattern =
+        lowest == highest && area.lane_stride_bytes == 0 ? Places::Pattern::same : Places::Pattern::scattered;
+    return {origin + lowest, origin + highest + width_bytes};
+  }
+}
+
+/// Calls `serve(places)` for each group, and returns the lanes that reached an area.
 template <class Serve>
-u32 serve_lanes(const Operation& operation, Warp& warp, const Serve& serve) {
+u32 serve_lanes(const Operation& operation, Warp& warp, u32 width_bytes, const Serve& serve) {
   const WideRows& rows = *operation.wide;
   const WideEffect::Kind kind = rows.effect->kind;
-  const u64 width_bytes = rows.form->access.width_bytes;
-  Outcome& outcome = warp.core.outcome;
-  alignas(64) Addresses addresses;
-  u32 served = 0;
-  for (u32 rest = find_addresses(operation, warp, addresses); rest != 0;) {
-    const u64 first = addresses[std::countr_zero(rest)];
+  u32 served = 0, rest = lanes_taking_part(operation, warp);
+  for (const LaneAddresses addresses(rows, warp); rest != 0;) {
+    const int first_lane = std::countr_zero(rest);
+    const u64 base = addresses.base_of(first_lane), first = base + addresses.low[first_lane];
     const Area area = area_of(warp, rows, first);
-    if (first - area.address >= area.bytes || first - area.address + width_bytes > area.bytes) [[unlikely]] {
-      if (rows.form->window == Window::generic) outcome.stray_address = std::max(outcome.stray_address, first);
+    if (!area.holds(first, width_bytes)) [[unlikely]] {
+      u64& stray_address = warp.core.outcome.stray_address;
+      if (rows.form->window == Window::generic) stray_address = std::max(stray_address, first);
       rest &= area.bytes == 0 && warp.core.setting.launch.segments.empty() ? 0 : rest - 1;
       continue;
     }
     Places places;
-    for (places.lanes = rest;; places.lanes = lanes_within(addresses, rest, area, width_bytes)) {
-      find_places(addresses, area, width_bytes, places);
-      if (places.highest <= area.bytes - width_bytes) [[likely]]
-        break;
-    }
+    places.lanes = addresses.sharing_base(rest, first_lane);
+    const auto [begin, end] = find_places(addresses.low, base, area, width_bytes, places);
     rest &= ~places.lanes;
     if (kind != WideEffect::Kind::load && !area.writable) continue;
     if (area.segment >= 0) {
-      const Touched touched{static_cast<i64>(places.lowest), static_cast<i64>(places.highest + width_bytes)};
-      if (kind != WideEffect::Kind::store) outcome.read[area.segment].add(touched);
-      if (kind != WideEffect::Kind::load) outcome.written[area.segment].add(touched);
-      warp.core.progressed |= kind == WideEffect::Kind::store;
-      if (std::byte* marks = warp.core.setting.launch.segments[area.segment].marks;
-          marks != nullptr && kind != WideEffect::Kind::load)
-        mark_written(marks, places, width_bytes);
-    } else if (area.lane_stride_bytes != 0) {
-      for (int lane = 0; lane < warp_size; ++lane) places.offsets[lane] += lane * area.lane_stride_bytes;
-      places.highest += area.lane_stride_bytes, places.side_by_side = false;
+      if (std::byte* marks = note_touched(warp.core, area.segment, kind, begin, end))
+        mark_written(marks + (places.data - area.data), places, width_bytes);
     }
-    places.data = area.data;
     serve(places);
     served |= places.lanes;
   }
@@ -181,22 +152,27 @@ Unit unit_at(const std::byte* place) {
 /// A lane's bytes are `Count` units, each of which is extended to a word.
 template <class Unit, int Count>
 const Operation* load_lanes(const Operation* operation, Warp& warp) {
+  constexpr u32 width_bytes = sizeof(Unit) * Count;
   const WideRows& rows = *operation->wide;
-  const u32 served = serve_lanes(*operation, warp, [&](const Places& places) {
+  const u32 served = serve_lanes(*operation, warp, width_bytes, [&](const Places& places) {
     alignas(64) std::array<Words, Count> words;
-    const auto gather = [&](const auto& place_of) {
-      for (int lane = 0; lane < warp_size; ++lane) {
+    const auto read = [&](const std::byte* data) {
+      for (std::size_t lane = 0; lane < warp_size; ++lane) {
+#pragma GCC unroll 8
         for (int word = 0; word < Count; ++word)
-          words[word][lane] = unit_at<Unit>(place_of(lane) + word * sizeof(Unit));
+          words[word][lane] = unit_at<Unit>(data + lane * width_bytes + word * sizeof(Unit));
       }
     };
-    const std::byte* const first = places.data + places.lowest;
-    if (places.side_by_side) {
-      gather([&](int lane) { return first + lane * sizeof(Unit) * Count; });
-    } else if (places.lowest == places.highest) {
-      for (int word = 0; word < Count; ++word) words[word].fill(unit_at<Unit>(first + word * sizeof(Unit)));
+    if (places.pattern == Places::Pattern::side_by_side) {
+      read(places.data);
+    } else if (places.pattern == Places::Pattern::same) {
+      for (int word = 0; word < Count; ++word) words[word].fill(unit_at<Unit>(places.data + word * sizeof(Unit)));
     } else {
-      gather([&](int lane) { return places.data + places.offsets[lane]; });
+      alignas(64) std::array<std::byte, warp_size * width_bytes> gathered;
+#pragma GCC unroll 8
+      for (std::size_t lane = 0; lane < warp_size; ++lane)
+        std::memcpy(&gathered[lane * width_bytes], places.data + places.offsets[lane], width_bytes);
+      read(gathered.data());
     }
     for (int word = 0; word < Count; ++word) write_lanes(warp.row(rows.out[word]), words[word].data(), places.lanes);
   });
@@ -210,14 +186,17 @@ template <class Unit, int Count>
 const Operation* store_lanes(const Operation* operation, Warp& warp) {
   std::array<const u32*, Count> words;
   for (int word = 0; word < Count; ++word) words[word] = warp.row(operation->wide->in[sass::address_inputs + 1 + word]);
-  serve_lanes(*operation, warp, [&](const Places& places) {
+  serve_lanes(*operation, warp, sizeof(Unit) * Count, [&](const Places& places) {
     alignas(64) std::array<std::array<Unit, Count>, warp_size> units;
     for (int lane = 0; lane < warp_size; ++lane) {
+#pragma GCC unroll 8
       for (int word = 0; word < Count; ++word) units[lane][word] = static_cast<Unit>(words[word][lane]);
     }
-    if (places.side_by_side) return void(std::memcpy(places.data + places.lowest, units.data(), sizeof units));
+    if (places.pattern == Places::Pattern::side_by_side && places.lanes == ~0U)
+      return void(std::memcpy(places.data, units.data(), sizeof units));
+    std::byte* const data = places.data;
     for_each_lane(places.lanes,
-                  [&](int lane) { std::memcpy(places.data + places.offsets[lane], &units[lane], sizeof units[0]); });
+                  [&](int lane) { std::memcpy(data + places.offsets[lane], &units[lane], sizeof units[0]); });
   });
   return operation + 1;
 }
@@ -240,7 +219,7 @@ const Operation* combine_lanes(const Operation* operation, Warp& warp) {
   constexpr std::size_t words_per_unit = sizeof(Unit) / sizeof(u32);
   const WideRows& rows = *operation->wide;
   const std::size_t words = rows.out.size();
-  const u32 served = serve_lanes(*operation, warp, [&](const Places& places) {
+  const u32 served = serve_lanes(*operation, warp, words * sizeof(u32), [&](const Places& places) {
     for_each_lane(places.lanes, [&](int lane) {
       const auto input = [&](std::size_t word) {
         const Row* first = &rows.in[sass::address_inputs + word];
@@ -260,8 +239,24 @@ const Operation* combine_lanes(const Operation* operation, Warp& warp) {
 }
 
 const Operation* only_observe(const Operation* operation, Warp& warp) {
-  alignas(64) Addresses addresses;
-  find_addresses(*operation, warp, addresses);
+  lanes_taking_part(*operation, warp);
+  return operation + 1;
+}
+
+/// Either half of a bulk copy.
+template <bool AddressOnly>
+const Operation* copy_in_bulk(const Operation* operation, Warp& warp) {
+  const WideRows& rows = *operation->wide;
+  const LaneAddresses addresses(rows, warp);
+  for_each_lane(warp.lanes_of(*operation), [&](int lane) {
+    const u32 bytes = warp.row(rows.in[sass::address_inputs])[lane];
+    if (bytes == 0) return;
+    std::byte* const place = reach_bytes(warp, rows, addresses.base_of(lane) + addresses.low[lane], bytes, AddressOnly);
+    std::vector<std::byte>& copied = warp.core.bulk_bytes;
+    if (rows.effect->kind == WideEffect::Kind::load) copied.assign(place, place + (place == nullptr ? 0 : bytes));
+    copied.resize(bytes);
+    if (rows.effect->kind == WideEffect::Kind::store && place != nullptr) std::ranges::copy(copied, place);
+  });
   return operation + 1;
 }
 
@@ -274,9 +269,11 @@ Handler transfer_handler(bool loads) {
 }  // namespace
 
 Handler memory_handler(const WideRows& rows, bool address_only) {
-  if (address_only) return sass::Vectorised<only_observe>::widest();
+  if (rows.form->window == Window::texture) return texture_handler(address_only);
+  if (rows.form->access.bulk) return address_only ? copy_in_bulk<true> : copy_in_bulk<false>;
+  if (address_only) return only_observe;
   if (rows.effect->kind == WideEffect::Kind::atomic) {
-    return rows.effect->atomic_bytes == sizeof(u64) ? sass::Vectorised<combine_lanes<u64>>::widest()
+    return rows.effect->atomic_bytes == sizeof(u64) ? combine_lanes<u64>
                                                     : sass::Vectorised<combine_lanes<u32>>::widest();
   }
   const bool loads = rows.effect->kind == WideEffect::Kind::load, extends = rows.form->sign_extends;
@@ -292,17 +289,8 @@ Handler memory_handler(const WideRows& rows, bool address_only) {
     case 16:
       return transfer_handler<u32, 4>(loads);
     default:
-      return transfer_handler<u32, 8>(loads);
+      return loads ? load_lanes<u32, 8> : store_lanes<u32, 8>;
   }
-}
-
-bool read_memory(Warp& warp, int lane, u64 address, std::span<std::byte> bytes) {
-  u32 ignored = 0;
-  const Area area = generic_area(warp, address, ignored);
-  const u64 offset = address - area.address;
-  if (offset >= area.bytes || bytes.size() > area.bytes - offset) return false;
-  std::memcpy(bytes.data(), area.data + offset + lane * area.lane_stride_bytes, bytes.size());
-  return true;
 }
 
 }  // namespace roofcast::execution

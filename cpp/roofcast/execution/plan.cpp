@@ -95,6 +95,7 @@ class Planner {
     for (const Slot slot : effect.in) rows.in.push_back(row_of(slot));
     for (const Slot slot : step.out) rows.out.push_back(row_of(slot));
     plan_.has_local_memory |= effect.kind == WideEffect::Kind::print;
+    plan_.runs.back().instructions += effect.cost_instructions - 1;
     if (!effect.accesses_memory()) return rows;
     rows.form = &code_.kernel.forms[effect.form];
     rows.observed = is_observed(code_, goal_, instruction, effect);
@@ -175,6 +176,8 @@ class Planner {
       if (changes_guard) guard_ = no_slot;
       rest = rest.subspan(count);
     }
+    plan_.runs.back().spins = std::ranges::any_of(
+        std::span(code_.kernel.instructions).subspan(node.begin, node.end - node.begin), &Instruction::awaits);
     add_exit(node, slice_.follows_exit[index] && !node.doomed);
   }
 

@@ -62,6 +62,7 @@ struct Run {
   int passed_instructions = 0;
   bool polls = false;   ///< it repeats a loop that may wait for another block
   bool yields = false;  ///< it repeats a loop that may wait for other lanes
+  bool spins = false;   ///< it repeats a test of an mbarrier, which only another warp can change
 };
 
 struct Plan {

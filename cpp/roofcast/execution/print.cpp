@@ -2,8 +2,8 @@
 #include <cstdio>
 
 #include "roofcast/base/geometry.hpp"
+#include "roofcast/execution/areas.hpp"
 #include "roofcast/execution/handlers.hpp"
-#include "roofcast/execution/warp.hpp"
 
 namespace roofcast::execution {
 namespace {

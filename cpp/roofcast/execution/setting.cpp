@@ -33,6 +33,8 @@ Setting::Setting(const Plan& planned, const Launch& launched, const Options& cho
   for (const auto& [offset, name] : code.constant_symbols)
     sass::write_number(banks[sass::symbol_bank], offset, address_of_symbol(plan, launch, name), sizeof(u64));
   banks[0] = sass::parameter_bank(plan.code.kernel, launch.shape, sass::start_of(sass::workspace_region));
+  sass::write_number(banks[0], sass::constant_pointer_offset(code.architecture), sass::start_of(sass::constant_region),
+                     sizeof(u64));
   banks[0].resize(round_up(std::ssize(banks[0]), 2 * sizeof(u64)));
   workspace[0] = sizeof workspace;
 

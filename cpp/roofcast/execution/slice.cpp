@@ -9,6 +9,8 @@ namespace {
 
 /// Skipping less code than this changes a launch's work by little.
 constexpr int costly_instructions = 64;
+/// The wait of cuda::barrier, with its pauses that grow, has about half as many.
+constexpr int longest_waiting_nodes = 32;
 
 class Slicer {
  public:
@@ -21,12 +23,16 @@ class Slicer {
         orders_(!goal.stored.empty() || goal.prints) {}
 
   Slice run() {
+    std::vector<int> waiting_loops;
     for (int node = 0; node < std::ssize(code_.nodes); ++node) {
+      if (waits_on_shared_memory(node)) waiting_loops.push_back(node);
       if (is_wanted(node)) follow_exit(node);
       if (is_costly(node)) must_run(node);
     }
     while (std::exchange(changed_, false)) {
       for (int node = static_cast<int>(code_.nodes.size()); node-- > 0;) pass_back(node);
+      for (const int node : reads_shared_ ? std::exchange(waiting_loops, {}) : std::vector<int>())
+        follow_exit(node), changed_ = true;
     }
     for (std::vector<KeptEffect>& effects : slice_.effects) {
       std::ranges::reverse(effects);
@@ -55,6 +61,31 @@ class Slicer {
     const bool repeats = std::ranges::any_of(node.targets, [&](int target) { return target <= index; });
     return goal_.branches != Goal::Branches::none && !code_.belongs_to_compiler[node.function] && !node.doomed &&
            (repeats || node.end - node.begin >= costly_instructions);
+  }
+
+  /// Whether the node repeats a loop that reads one place in shared memory and writes none. Only another thread can
+  /// end such a loop, and what follows it may depend on that thread's work.
+  [[nodiscard]] bool waits_on_shared_memory(int index) const {
+    const FlowNode& node = code_.nodes[index];
+    const auto start =
+        std::ranges::find_if(node.successors, [&](int next) { return next != function_end && next <= index; });
+    if (start == node.successors.end() || index - *start > longest_waiting_nodes) return false;
+    SlotSet written;
+    std::vector<const WideEffect*> loads;
+    for (const FlowNode& inside : std::span(code_.nodes).subspan(*start, index - *start + 1)) {
+      for (const Instruction& instruction :
+           std::span(code_.kernel.instructions).subspan(inside.begin, inside.end - inside.begin)) {
+        for (const Effect& effect : instruction.effects) {
+          code_.for_each_output(effect, [&](Slot slot) { written.set(slot); });
+          const WideEffect* wide = code_.wide(effect);
+          if (wide == nullptr || !wide->accesses_memory() || !code_.may_reach(*wide, Window::shared)) continue;
+          if (wide->kind != WideEffect::Kind::load) return false;
+          loads.push_back(wide);
+        }
+      }
+    }
+    const auto moves = [&](Slot slot) { return slot < max_variables && written[slot]; };
+    return std::ranges::any_of(loads, [&](const WideEffect* load) { return std::ranges::none_of(load->in, moves); });
   }
 
   void set(bool& flag) { changed_ |= !std::exchange(flag, true); }
@@ -155,14 +186,17 @@ class Slicer {
     for (const Slot slot : code_.inputs(*kept.effect)) {
       if (slot < max_variables) continue;
       const sass::Given& given = code_.kernel.givens[slot - max_variables];
-      demands.constants |= given.kind == sass::Given::Kind::bank_word && given.bank == sass::variable_bank;
+      const bool points_there =
+          given.bank == 0 && given.value == sass::constant_pointer_offset(code_.kernel.code.architecture);
+      demands.constants |=
+          given.kind == sass::Given::Kind::bank_word && (given.bank == sass::variable_bank || points_there);
     }
     const WideEffect* wide = code_.wide(*kept.effect);
     demands.order_matters |= wide != nullptr && wide->kind == WideEffect::Kind::print;
     if (wide == nullptr || !wide->accesses_memory() || kept.address_only) return;
     const sass::MemoryForm& form = code_.kernel.forms[wide->form];
     demands.constants |= form.window == Window::constant && form.bank == sass::variable_bank;
-    if (form.window != Window::generic || wide->kind == WideEffect::Kind::store) return;
+    if (!is_global(form) || wide->kind == WideEffect::Kind::store) return;
     demands.loads.insert(kept.instruction);
 
     demands.order_matters |=

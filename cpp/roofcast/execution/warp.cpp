@@ -179,7 +179,7 @@ std::optional<Warp::Pause> Warp::follow(Warp& warp, Path path) {
                      : run.end == End::branch && taken == path.lanes        ? run.target
                                                                             : function_end;
     const bool repeats = next != function_end ? next <= path.run : run.end == End::branch && run.target <= path.run;
-    if (repeats) warp.quantum_ -= run.polls ? polling_repetitions : 1;
+    if (repeats) warp.quantum_ -= run.polls || run.spins ? polling_repetitions : 1;
     if (next != function_end && next < others_start && warp.quantum_ > 0) {
       path.run = next;
       continue;

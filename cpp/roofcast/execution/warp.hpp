@@ -37,8 +37,9 @@ struct Core {
 
   Setting& setting;
   Outcome outcome;
-  std::vector<u32> last_segments;  ///< by instruction, where it is likeliest to go again
-  bool progressed = false;         ///< global memory has changed, so a loop that polls is not just waiting
+  std::vector<u32> last_segments;     ///< by instruction, where it is likeliest to go again
+  std::vector<std::byte> bulk_bytes;  ///< between the load of a bulk copy and its store
+  bool progressed = false;            ///< global memory has changed, so a loop that polls is not just waiting
 };
 
 struct Block {

@@ -29,6 +29,15 @@ std::string with_single_spaces(std::string_view text) {
   return result;
 }
 
+/// nvdisasm prints an immediate float that is a NaN without its bits. They matter, since FSEL also chooses the upper
+/// words of doubles, and lie in the upper half of the encoding's first word.
+std::string with_bits_of_nan(std::string text, std::uint64_t first_word) {
+  const std::size_t nan = text.find("NAN", text.find(','));
+  if (nan == std::string::npos || !contains(text, "FSEL ")) return text;
+  const std::size_t start = text.rfind(' ', nan) + 1;
+  return text.replace(start, nan + 3 - start, formatted("{:#x}", first_word >> 32));
+}
+
 /// Appends the instructions of one section.
 class CodeSectionReader {
  public:
@@ -70,7 +79,8 @@ class CodeSectionReader {
       fail("the disassembly of {} is cut off or lacks the encodings; make it with `nvdisasm -hex`", code_.name);
     }
     const std::string_view text = trimmed(after(line.substr(0, line.rfind(';')), "*/"));
-    code_.lines.push_back({with_single_spaces(text), hexadecimal_field(next.substr(5)),
+    code_.lines.push_back({with_bits_of_nan(with_single_spaces(text), hexadecimal_field(after(line, "/* 0x"))),
+                           hexadecimal_field(next.substr(5)),
                            static_cast<std::uint32_t>(hexadecimal_field(line.substr(2))), file_, line_, caller_});
     in_places_ = false;
   }

@@ -10,21 +10,22 @@
 #include "roofcast/base/files.hpp"
 #include "roofcast/execution/executable.hpp"
 #include "roofcast/listing/listing.hpp"
-#include "roofcast/toolchain/cubin.hpp"
 #include "roofcast/toolchain/nvcc.hpp"
+#include "roofcast/toolchain/nvdisasm.hpp"
 #include "roofcast/toolchain/tools.hpp"
 
 namespace roofcast::execution {
 
 /// A kernel from tests/cpp/execution/kernels. Each file is compiled once for each architecture.
-inline KernelCode compiled(const std::string& file, const std::string& name, int architecture) {
-  static std::map<std::pair<std::string, int>, std::string> listings;
-  std::string& listing = listings[{file, architecture}];
+inline KernelCode compiled(const std::string& file, const std::string& name, int architecture,
+                           const std::vector<std::string>& options = {}) {
+  static std::map<std::tuple<std::string, int, std::vector<std::string>>, std::string> listings;
+  std::string& listing = listings[{file, architecture, options}];
   if (listing.empty()) {
     const std::string path = "tests/cpp/execution/kernels/" + file,
                       folder = std::filesystem::absolute(path).parent_path();
-    listing =
-        toolchain::disassemble_all(toolchain::compile({path, folder, read_file(path)}, {architecture}).cubin, path);
+    listing = toolchain::disassemble_all(
+        toolchain::compile({path, folder, read_file(path), {}, {}, options}, {architecture}).cubin, path);
   }
   return read_kernel(listing, name);
 }
@@ -63,13 +64,6 @@ class TestLaunch {
     return outcome;
   }
 
- private:
-  std::uint64_t add_segment(void* data, std::size_t bytes) {
-    constexpr std::uint64_t first_address = 0x43a1'9d00'0000, spacing_bytes = std::uint64_t{1} << 32;
-    const std::uint64_t address = first_address + launch.segments.size() * spacing_bytes;
-    launch.segments.push_back({address, static_cast<std::int64_t>(bytes), static_cast<std::byte*>(data), true});
-    return address;
-  }
   template <class Number>
   void add(const Number& number) {
     launch.shape.parameters.emplace_back(reinterpret_cast<const char*>(&number), sizeof number);
@@ -78,6 +72,14 @@ class TestLaunch {
   void add(std::vector<Element>& array) {
     roots_.push_back({code_.parameters.at(launch.shape.parameters.size()).offset_bytes});
     add(add_segment(array.data(), array.size() * sizeof(Element)));
+  }
+
+ private:
+  std::uint64_t add_segment(void* data, std::size_t bytes) {
+    constexpr std::uint64_t first_address = 0x43a1'9d00'0000, spacing_bytes = std::uint64_t{1} << 32;
+    const std::uint64_t address = first_address + launch.segments.size() * spacing_bytes;
+    launch.segments.push_back({address, static_cast<std::int64_t>(bytes), static_cast<std::byte*>(data), true});
+    return address;
   }
 
   KernelCode code_;

@@ -55,6 +55,17 @@ void store_words(Lowering& to, const Address& address, std::vector<Slot> words, 
   to.add_wide({WideEffect::Kind::store, inputs_of(address, words), {}, address.form});
 }
 
+std::vector<Slot> combine_wide(Lowering& to, const Address& address, AtomicFunction function, Pair operand) {
+  MemoryForm& form = form_of(to, address);
+  form.atomic = function;
+  form.access.width_bytes = sizeof(u64);
+  return to.add_wide({.kind = WideEffect::Kind::atomic,
+                      .in = inputs_of(address, {operand.low, operand.high, to.number(0), to.number(0)}),
+                      .form = address.form,
+                      .atomic_bytes = sizeof(u64)},
+                     2);
+}
+
 void record_access(Lowering& to, const Address& address, Slot taking_part, Slot bulk_bytes) {
   if (to.executes()) return;
   add_memory_effect(to, Action::access, 0, address, 0, taking_part, bulk_bytes == no_slot ? to.number(0) : bulk_bytes);

@@ -34,6 +34,8 @@ Effect& add_memory_effect(Lowering& to, Action action, int results, const Addres
 /// The words at an address. In an execution, lanes that take no part get zeros.
 std::vector<Slot> load_words(Lowering& to, const Address& address, Slot taking_part);
 void store_words(Lowering& to, const Address& address, std::vector<Slot> words, Slot taking_part = no_slot);
+/// For an execution: applies the form's atomic function to 64 bits, and gives their old value.
+std::vector<Slot> combine_wide(Lowering& to, const Address& address, AtomicFunction function, Pair operand);
 /// A wide effect's first inputs.
 std::vector<Slot> inputs_of(const Address& address, const std::vector<Slot>& others);
 

@@ -3,6 +3,8 @@
 
 #include "roofcast/base/text.hpp"
 #include "roofcast/sass/decode/addressing.hpp"
+#include "roofcast/sass/decode/atomics.hpp"
+#include "roofcast/sass/decode/products.hpp"
 #include "roofcast/sass/decode/rules.hpp"
 
 namespace roofcast::sass::rules {
@@ -72,6 +74,82 @@ void signal_barrier(Lowering& to, const Operand& destination) {
   to.add(Action::signal_barrier, 0, to.register_slot(destination.added.plus(1)));
 }
 
+/// An mbarrier, which may be another block's.
+Address barrier_address(Lowering& to, const Operand& place) {
+  const Address address = address_of(to, place, Window::shared, Direction::atomic);
+  form_of(to, address).access.multicast = true;
+  return address;
+}
+
+std::vector<Slot> update_barrier(Lowering& to, const Operand& place, Slot arrivals, Slot bytes) {
+  return combine_wide(to, barrier_address(to, place), arrive_with_bytes, {arrivals, bytes});
+}
+
+Slot negative(Lowering& to, Slot value) {
+  return to.apply_seldom([](u32 a) { return 0 - a; }, value);
+}
+
+/// A modifier like A1TR gives the arrivals and the bytes: none, one, the operand (R), or the operand as completed (X).
+void execute_memory_barrier(Lowering& to) {
+  if (to.has("CCTL")) return;
+  const Operand &result = to.take(), &place = to.take(), &operand = to.take();
+  if (to.has("EXCH"))
+    return to.assign(
+        result,
+        combine_wide(to, barrier_address(to, place), [](u64, u64 value, u64) { return value; }, to.wide_bits(operand)));
+  if (to.has("PHASECHK")) {
+    const Slot state = update_barrier(to, place, to.number(0), to.number(0))[1];
+    to.instruction().yields = to.instruction().awaits = true;
+    return to.assign(result,
+                     to.apply_seldom([](u32 now, u32 then) { return (now ^ then) >> 31; }, state, to.bits(operand)));
+  }
+  to.instruction().opaque = !to.has("ARRIVE");
+  std::string_view counts = "A1TR";
+  for (const std::string_view modifier : to.statement().modifiers) {
+    if (modifier.size() == counts.size() && modifier[0] == 'A' && modifier[2] == 'T') counts = modifier;
+  }
+  const auto amount = [&](char letter) {
+    return letter == 'R' ? to.bits(operand) : letter == 'X' ? negative(to, to.bits(operand)) : to.number(letter - '0');
+  };
+  const Slot arrivals = to.sum(amount(counts[1]), to.number(to.has("OPTOUT") ? leaves_barrier : 0));
+  to.assign(result, update_barrier(to, place, arrivals, amount(counts[3])));
+}
+
+/// The copy is done at once, by the first lane alone.
+void execute_bulk_copy(Lowering& to, const Operand& destination, const Operand& source, Slot bytes, bool loads) {
+  const Slot own_bytes = to.select(first_active_lane(to), bytes, to.number(0));
+  const auto transfer = [&](WideEffect::Kind kind, const Operand& place, bool global, Slot loaded) {
+    const Address address = address_of(to, place, global ? Window::generic : Window::shared, Direction::load);
+    MemoryForm& form = form_of(to, address);
+    form.access.bulk = form.access.asynchronous = form.only_global = true;
+    form.access.multicast = !global;
+    return to.add_wide({kind, inputs_of(address, {own_bytes, loaded}), {}, address.form}, 1)[0];
+  };
+  const Slot loaded = transfer(WideEffect::Kind::load, source, loads, to.number(0));
+  transfer(WideEffect::Kind::store, destination, !loads, loaded);
+  if (loads) update_barrier(to, {.added = destination.added.plus(1)}, to.number(0), negative(to, own_bytes));
+}
+
+/// With ZFILL, the low bits of the source's address count the bytes at the end that become zeros.
+std::vector<Slot> load_with_zeros(Lowering& to, Address source, Slot taking_part) {
+  MemoryForm& form = form_of(to, source);
+  const auto width = static_cast<u32>(form.access.width_bytes);
+  const auto summed = [](u64 base, u64 extra, i32 offset) { return base + extra + offset; };
+  const Pair whole = to.apply_seldom(summed, source.base, source.extra, to.number(std::exchange(form.offset_bytes, 0)));
+  source.base = {
+      to.apply_seldom([](u32 low, Fixed bytes) { return low & (0 - bytes.value); }, whole.low, to.number(width)),
+      whole.high};
+  source.extra = {to.number(0), to.number(0)};
+  const auto kept = [](u32 word, u32 low, Fixed bytes, Fixed first) {
+    const int count = std::clamp(static_cast<int>(bytes.value - low % bytes.value - first.value), 0, 4);
+    return static_cast<u32>(word & ((u64{1} << 8 * count) - 1));
+  };
+  std::vector<Slot> words = load_words(to, source, taking_part);
+  for (u32 word = 0; word < words.size(); ++word)
+    words[word] = to.apply_seldom(kept, words[word], whole.low, to.number(width), to.number(4 * word));
+  return words;
+}
+
 }  // namespace
 
 void copy_to_shared(Lowering& to) {
@@ -82,7 +160,8 @@ void copy_to_shared(Lowering& to) {
   const Slot taking_part = to.take_predicate(true);
   record_access(to, source, taking_part);
   record_access(to, destination, to.number(1));  // lanes that read nothing write zeros
-  store_words(to, destination, load_words(to, source, taking_part));
+  const bool fills = to.executes() && to.has("ZFILL");
+  store_words(to, destination, fills ? load_with_zeros(to, source, taking_part) : load_words(to, source, taking_part));
 }
 
 void commit_copies(Lowering& to) { to.instruction().operation.control = Control::commit; }
@@ -99,11 +178,12 @@ void counted_wait(Lowering& to) {
 }
 
 void bulk_copy(Lowering& to) {
-  to.instruction().opaque = true;
+  to.instruction().opaque = to.statement().name != "UBLKCP" || to.has("MULTICAST") || !to.has("G");
   const Operand &destination = to.take(), &source = to.take();
   const bool loads = to.statement().choice({"S", "G"}) == 0;
   if (!to.has("G")) return;  // between the shared memories of a cluster
   const Slot bytes = to.apply(linear, [](u32 units) { return (units & 0xffff) * 16; }, to.bits(to.take()));
+  if (to.executes()) return execute_bulk_copy(to, destination, source, bytes, loads);
   record_access(to, bulk_address(to, loads ? source : destination, Window::generic, loads), to.number(1), bytes);
   if (loads) signal_barrier(to, destination);
 }
@@ -130,7 +210,7 @@ void tile_copy(Lowering& to) {
 }
 
 void memory_barrier(Lowering& to) {
-  to.instruction().opaque = true;
+  if (to.executes()) return execute_memory_barrier(to);
   const Operand &result = to.take(), &place = to.take();
   if (!to.has("PHASECHK")) {
     const bool expects = to.has("ARRIVE") && !to.has("A1T0") && !to.has("ART0");
@@ -147,6 +227,16 @@ void memory_barrier(Lowering& to) {
   to.instruction().operation.counted_token = bulk_copy_token;
 }
 
+/// An execution's copies are complete as soon as they are issued.
+void arrive_after_copies(Lowering& to) {
+  if (!to.executes()) return;
+  if (to.has("ARVCNT") || to.has("TRANSCNT")) {
+    update_barrier(to, to.take(), to.number(to.has("ARVCNT")), to.number(to.has("ARVCNT") ? 0 : ~0U));
+  } else {
+    combine_wide(to, barrier_address(to, to.take()), arrive_at_counter, {to.number(0), to.number(0)});
+  }
+}
+
 void matrix_multiply(Lowering& to) {
   const MatrixShape shape = matrix_shape(to.statement());
   Operation& operation = to.instruction().operation;
@@ -158,6 +248,10 @@ void matrix_multiply(Lowering& to) {
   const float words_per_sum = operation.tensor_type == TensorType::f64 ? 2 : half_sums ? 0.5F : 1;
   const int words = std::min(static_cast<int>(shape.rows * shape.columns * words_per_sum / (warps * warp_size)), 128);
   const Operand& destination = to.take();
+  if (to.executes() && !operation.warp_group) {
+    const auto sums = matrix_product(to, static_cast<int>(shape.rows), static_cast<int>(shape.depth));
+    if (!sums.empty()) return to.assign(destination, sums);
+  }
   const Slot sum = to.unknown_value();
   for (int word = 0; word < words; ++word) to.assign(destination, sum, word);
 }

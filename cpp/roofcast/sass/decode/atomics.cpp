@@ -48,7 +48,25 @@ u64 add_doubles(u64 old, u64 operand, u64 /*compared*/) {
 
 }  // namespace
 
+u64 arrive_at_counter(u64 old, u64 /*operand*/, u64 /*compared*/) {
+  constexpr u32 count_mask = 0x7fffffff;
+  const auto low = static_cast<u32>(old), high = static_cast<u32>(old >> 32) + 1;
+  return low | u64{(high & count_mask) != 0 ? high : high | ((low + (1U << 30)) & count_mask)} << 32;
+}
+
+// Three counters of 20 or 21 bits hold the negated arrivals of a phase, the awaited bytes and the negated arrivals
+// that are still to come. The top bit is the phase.
+u64 arrive_with_bytes(u64 old, u64 operand, u64 /*compared*/) {
+  constexpr u64 count_mask = (1 << 20) - 1, bytes_mask = (1 << 21) - 1;
+  const u64 arrivals = operand & count_mask;
+  const u64 expected = ((old >> 1) + ((operand & leaves_barrier) != 0 ? arrivals : 0)) & count_mask;
+  const u64 bytes = ((old >> 21) + (operand >> 32)) & bytes_mask, pending = ((old >> 43) + arrivals) & count_mask;
+  const bool completes = pending == 0 && bytes == 0 && operand != 0;
+  return expected << 1 | bytes << 21 | (completes ? expected : pending) << 43 | (old >> 63 ^ u64{completes}) << 63;
+}
+
 AtomicMeaning atomic_meaning(const Statement& statement) {
+  if (statement.has("ARRIVE")) return {arrive_at_counter, 8};
   constexpr int swap = 9;
   const auto typed = [&](std::string_view type) {
     return std::ranges::any_of(statement.modifiers, [&](std::string_view each) { return each.starts_with(type); });

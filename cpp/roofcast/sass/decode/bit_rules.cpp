@@ -97,7 +97,13 @@ void predicate_logic(Lowering& to) {
 
 void count_bits(Lowering& to) {
   const Operand& destination = to.take();
-  to.assign(destination, to.apply(non_affine, [](u32 a) { return std::popcount(a); }, to.integer(to.take())));
+  // Most vector units cannot count bits, so this adds them up in ever wider fields.
+  const auto count = [](u32 a) {
+    a -= a >> 1 & 0x55555555;
+    a = (a & 0x33333333) + (a >> 2 & 0x33333333);
+    return ((a + (a >> 4)) & 0x0f0f0f0f) * 0x01010101 >> 24;
+  };
+  to.assign(destination, to.apply(non_affine, count, to.integer(to.take())));
 }
 
 void find_bit(Lowering& to) {
@@ -144,16 +150,23 @@ void extend(Lowering& to) {
 
 void permute(Lowering& to) {
   const Operand& destination = to.take();
-  const Slot low = to.bits(to.take()), selector = to.bits(to.take()), high = to.bits(to.take());
-  const auto permuted = [](u64 bytes, u32 choices) {
-    u32 result = 0;
-    for (int i = 0; i < 4; ++i, choices >>= 4) {
-      const u32 byte = bytes >> 8 * (choices & 7) & 0xff;
-      result |= (choices & 8 ? (byte >> 7) * 0xff : byte) << 8 * i;
-    }
-    return result;
+  const Slot low = to.bits(to.take());
+  Slot selector = to.bits(to.take());
+  if (const int mode = to.statement().choice({"F4E", "B4E", "RC8", "ECL", "ECR", "RC16"}); mode >= 0) {
+    // The four selectors of each mode in PTX's `prmt`, the first one lowest.
+    static constexpr std::array<u64, 6> modes{0x6543'5432'4321'3210, 0x0123'7012'6701'5670, 0x3333'2222'1111'0000,
+                                              0x3333'3222'3211'3210, 0x3210'2210'1110'0000, 0x3232'1010'3232'1010};
+    const auto chosen = [](u32 index, Fixed which) { return static_cast<u32>(modes[which.value] >> 16 * (index & 3)); };
+    selector = to.apply_seldom(chosen, selector, to.number(mode));
+  }
+  const auto permuted = [](u32 first, u32 second, u32 choices) {
+    const auto byte = [&](int index) {
+      const u32 choice = choices >> 4 * index, value = ((choice & 4) != 0 ? second : first) >> 8 * (choice & 3);
+      return (((choice & 8) != 0 ? 0 - (value >> 7 & 1) : value) & 0xff) << 8 * index;
+    };
+    return byte(0) | byte(1) | byte(2) | byte(3);
   };
-  to.assign(destination, to.apply(non_affine, permuted, Pair{low, high}, selector));
+  to.assign(destination, to.apply(non_affine, permuted, low, to.bits(to.take()), selector));
 }
 
 void pack_predicates(Lowering& to) {

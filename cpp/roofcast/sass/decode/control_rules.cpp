@@ -46,11 +46,15 @@ void fence(Lowering& to) {
 }
 
 void branch(Lowering& to) {
+  // BRA.DIV leads to code for a warp that has failed to reconverge, or of which some lane fails the guard.
+  const bool tests_guard = to.has("DIV") && to.executes() && to.statement().guard;
+  if (tests_guard) to.instruction().guard = no_slot, to.instruction().guard_inverted = false;
   if (to.has("DIV") || to.has("CONV")) converge(to);
-  if (to.has("DIV")) return;  // leads to code for a warp that has failed to reconverge
+  if (to.has("DIV") && !tests_guard) return;
   const Operand* label = to.statement().find(Operand::Kind::label);
   const int target = label == nullptr ? -1 : instruction_at(to, label->text);
   leave_by(to, target < 0 ? Exit::end : Exit::branch);
+  if (tests_guard) to.instruction().condition = in_any_lane(to, to.inverse(to.predicate(*to.statement().guard)));
   if (target >= 0) to.instruction().targets = {target};
 }
 
@@ -97,6 +101,14 @@ void call(Lowering& to) {
   // A call to a local label is how some architectures leave a long loop.
   leave_by(to, instruction.callee.starts_with(".L") ? Exit::branch : Exit::call);
   instruction.targets = {target};
+}
+
+/// Calls return by a stack of their own, so these matter only where code uses the register Rpc to hold a value.
+void move_return_address(Lowering& to) {
+  const Operand &destination = to.take(), &source = to.take();
+  const auto half = [&](const Operand& operand) { return to.hidden('X', operand.has("HI") ? 1 : 0); };
+  if (to.statement().name == "LEPC") return to.assign(destination, Pair{to.number(0), to.number(0)});
+  destination.has("Rpc") ? to.move(half(destination), to.bits(source)) : to.assign(destination, half(source));
 }
 
 void give_back(Lowering& to) { leave_by(to, Exit::give_back); }

@@ -6,83 +6,80 @@
 namespace roofcast::sass::rules {
 namespace {
 
-enum Format : std::uint8_t { half_format, bf16_format, single_format, double_format };
-
-Format format_named(const Statement& statement, int skipped = 0) {
-  constexpr std::array<std::string_view, 4> names{"F16", "BF16", "F32", "F64"};
-  for (const auto modifier : statement.modifiers) {
-    const auto* found = std::find(names.begin(), names.end(), modifier);
-    if (found != names.end() && skipped-- == 0) return static_cast<Format>(found - names.begin());
-  }
-  return single_format;
-}
-
 struct IntegerType {
   int bits;
   bool is_signed;
+
+  [[nodiscard]] u64 largest() const { return ~u64{0} >> (64 - bits + int{is_signed}); }
+  [[nodiscard]] u64 least() const { return is_signed ? ~largest() : 0; }
 };
 
 IntegerType integer_type(const Statement& statement) {
-  const int index = statement.choice({"U8", "S8", "U16", "S16", "U32", "S32", "U64", "S64"}, 5);
-  return {8 << index / 2, index % 2 == 1};
+  const int index = statement.choice({"U2", "S2", "U4", "S4", "U8", "S8", "U16", "S16", "U32", "S32", "U64", "S64"}, 9);
+  return {2 << index / 2, index % 2 == 1};
 }
 
-/// The two halves of an operand, each as a float.
-struct Halves {
-  Slot low;
-  Slot high;
-};
-
-Halves halves_of(Lowering& to, const Operand& operand, bool bf16) {
-  const auto part = [](u32 a, Fixed shift, Fixed is_bf16) { return from_half(a >> shift.value, is_bf16.value); };
-  const auto signed_bits = [](u32 a, Fixed kept, Fixed flipped) { return (a & kept.value) ^ flipped.value; };
-  if (operand.has(".F32")) return {to.real(operand), to.real(operand)};
-  const Slot word = to.apply(non_affine, signed_bits, to.bits(operand), to.number(operand.absolute ? 0x7fff7fff : ~0U),
-                             to.number(operand.negated ? 0x80008000 : 0));
-  return {to.apply(non_affine, part, word, to.number(operand.has(".H1") ? 16 : 0), to.number(bf16)),
-          to.apply(non_affine, part, word, to.number(operand.has("H0_H0") ? 0 : 16), to.number(bf16))};
+Pair widened(Lowering& to, Slot single) {
+  return to.apply(non_affine, [](float a) { return double{a}; }, single);
 }
 
-Halves take_halves(Lowering& to, bool bf16) {
-  if (!to.peek().is(Operand::Kind::number)) return halves_of(to, to.take(), bf16);
-  const Slot high = to.bits(to.take());
-  return {to.bits(to.take()), high};
+Slot as_single(Lowering& to, const Operand& source, Format format) {
+  return format == single_format ? flushed_real(to, source) : half_as_float(to, source, format == bf16_format);
 }
 
-Slot packed(Lowering& to, Halves value, bool bf16) {
-  const auto pack = [](float low, float high, Fixed b) { return to_half(low, b.value) | to_half(high, b.value) << 16; };
-  return to.apply(non_affine, pack, value.low, value.high, to.number(bf16));
+/// By the statement's rounding, RELU and SATFINITE.
+Slot narrowed(Lowering& to, Pair value, Format format) {
+  const auto convert = [](double a, Fixed kind, Fixed rounding, Fixed relu, Fixed finite) {
+    return narrow_floats[kind.value].bits_for(relu.value && a <= 0 ? 0 : a, rounding.value, finite.value);
+  };
+  if (format >= single_format) return to.unknown_value();
+  return to.apply_seldom(convert, value, to.number(format), to.number(rounding_of(to.statement())),
+                         to.number(to.has("RELU")), to.number(to.has("SATFINITE")));
 }
 
-Pair as_double(Lowering& to, const Operand& source, Format format) {
-  if (format == double_format) return to.wide_real(source);
-  const bool as_is = format == single_format || source.real;
-  const Slot value = as_is ? to.real(source) : halves_of(to, source, format == bf16_format).low;
-  return to.apply(non_affine, [](float a) { return double{a}; }, value);
+bool narrows_plainly(const Lowering& to, Format format) {
+  return format <= bf16_format && rounding_of(to.statement()) == to_nearest && !to.has("RELU") && !to.has("SATFINITE");
 }
 
-void assign_double(Lowering& to, const Operand& destination, Pair value, Format format, u32 rounding) {
-  if (format == double_format) {
-    to.assign(destination, value);
-    return;
-  }
-  const Slot single = to.apply(
-      non_affine, [](double a, Fixed mode) { return rounded_float(a, mode.value); }, value, to.number(rounding));
-  to.assign(destination, format == single_format ? single : packed(to, {single, to.number(0)}, format == bf16_format));
+void assign_double(Lowering& to, const Operand& destination, Pair value, Format format) {
+  if (format == double_format) return to.assign(destination, value);
+  if (format != single_format) return to.assign(destination, narrowed(to, value, format));
+  const auto rounded = [](double a, Fixed mode) { return rounded_float(a, mode.value); };
+  to.assign(destination, to.apply(non_affine, rounded, value, to.number(rounding_of(to.statement()))));
 }
 
 void use_wide_pipe(Lowering& to, bool wide) {
   if (wide && to.instruction().operation.pipe == Pipe::special) to.instruction().operation.pipe = Pipe::convert_fp64;
 }
 
-u64 saturated(double whole, int bits, bool is_signed) {
-  const int magnitude_bits = bits - is_signed;
-  const u64 largest = ~u64{0} >> (64 - magnitude_bits);
-  const double limit = std::ldexp(1.0, magnitude_bits);
-  if (whole >= limit) return largest;
-  if (whole >= 0) return static_cast<u64>(whole);
-  if (!is_signed || std::isnan(whole)) return 0;
-  return whole <= -limit ? ~largest : static_cast<u64>(static_cast<i64>(whole));
+Slot single_as_word(Lowering& to, Slot value, IntegerType type, u32 for_nan) {
+  const auto converted = [](float a, Fixed mode, Fixed least, Fixed largest, Fixed nan) {
+    const float whole = rounded_whole(a, mode.value), lowest = static_cast<float>(static_cast<i32>(least.value));
+    const u32 is_high = u32{whole >= 0x1p31F};
+    const float lowered = whole - float_of(bits_of(0x1p31F) & (0 - is_high));
+    const float part =
+        float_of(either(whole > lowest, either(lowered < 0x1p31F, bits_of(lowered), 0), bits_of(lowest)));
+    const u32 word = static_cast<u32>(static_cast<i32>(part)) + (is_high << 31);
+    return either(std::isnan(a), nan.value, either(whole >= static_cast<float>(largest.value), largest.value, word));
+  };
+  return to.apply(non_affine, converted, value, to.number(rounding_of(to.statement())),
+                  to.number(static_cast<u32>(type.least())), to.number(static_cast<u32>(type.largest())),
+                  to.number(for_nan));
+}
+
+Slot clamped(Lowering& to, Slot value, IntegerType type) {
+  const auto clamp = [](i32 a, i32 least, i32 largest) { return std::clamp(a, least, largest); };
+  return to.apply_seldom(clamp, value, to.number(static_cast<u32>(type.least())),
+                         to.number(static_cast<u32>(std::min<u64>(type.largest(), INT32_MAX))));
+}
+
+/// Two fields of `bits` each, below as much of a third value as fits.
+Slot packed_fields(Lowering& to, Slot low, Slot high, Slot rest, int bits) {
+  const auto pack = [](u32 a, u32 b, u32 c, Fixed width) {
+    const u32 mask = (1U << width.value) - 1;
+    return (a & mask) | ((b & mask) | c << width.value) << width.value;
+  };
+  return to.apply(non_affine, pack, low, high, rest, to.number(bits));
 }
 
 }  // namespace
@@ -91,119 +88,149 @@ void to_float(Lowering& to) {
   const Operand &destination = to.take(), &source = to.take();
   const auto [bits, is_signed] = integer_type(to.statement());
   const Format format = format_named(to.statement());
-  const u32 rounding = rounding_of(to.statement());
   use_wide_pipe(to, bits == 64 || format == double_format);
-  if (bits == 32 && is_signed && format == single_format && rounding == to_nearest) {
-    to.assign(destination, to.apply(non_affine, [](i32 a) { return static_cast<float>(a); }, to.integer(source)));
-    return;
-  }
-  const auto converted = [](u64 a, Fixed first_bit, Fixed unused_bits, Fixed sign) {
-    const u64 top = a >> first_bit.value << unused_bits.value;
-    return sign.value ? static_cast<double>(static_cast<i64>(top) >> unused_bits.value)
-                      : static_cast<double>(top >> unused_bits.value);
+  if (bits == 32 && is_signed && format == single_format && rounding_of(to.statement()) == to_nearest)
+    return to.assign(destination,
+                     to.apply(non_affine, [](i32 a) { return static_cast<float>(a); }, to.integer(source)));
+
+  const auto exact = [](u32 a, Fixed first_bit, Fixed mask, Fixed sign) {
+    // The word is taken as a signed one with an offset, which every vector unit can convert.
+    const u32 biased = (a >> first_bit.value & mask.value) ^ sign.value;
+    return static_cast<double>(static_cast<i32>(biased ^ float_sign)) + (0x1p31 - sign.value);
   };
-  const Pair value = bits == 64 ? to.wide_integer(source) : Pair{to.integer(source), to.number(0)};
-  const int first_bit = 8 * source.has(".B1") + 16 * (source.has(".B2") || source.has(".H1")) + 24 * source.has(".B3");
-  assign_double(
-      to, destination,
-      to.apply(non_affine, converted, value, to.number(first_bit), to.number(64 - bits), to.number(is_signed)), format,
-      rounding);
+  const auto as_double = [&, bits = bits](Slot word, int first_bit, bool sign) {
+    const int width = std::min(bits, 32);
+    return to.apply(non_affine, exact, word, to.number(first_bit), to.number(~0U >> (32 - width)),
+                    to.number(u32{sign} << (width - 1)));
+  };
+  if (bits < 64) {
+    const int first_bit =
+        8 * source.has(".B1") + 16 * (source.has(".B2") || source.has(".H1")) + 24 * source.has(".B3");
+    return assign_double(to, destination, as_double(to.integer(source), first_bit, is_signed), format);
+  }
+  const Pair words = to.wide_integer(source), low = as_double(words.low, 0, false),
+             high = as_double(words.high, 0, is_signed);
+  if (format == double_format)
+    return to.assign(destination, fused_doubles(to, high, to.wide_real({.real = 0x1p32}), low));
+  const auto joined = [](double upper, double lower) { return sum_rounded_to_odd(upper * 0x1p32, lower); };
+  assign_double(to, destination, to.apply(non_affine, joined, high, low), format);
 }
 
 void to_integer(Lowering& to) {
   const Operand &destination = to.take(), &source = to.take();
-  const auto [bits, is_signed] = integer_type(to.statement());
+  const IntegerType type = integer_type(to.statement());
   const Format format = format_named(to.statement());
-  const u32 rounding = rounding_of(to.statement());
-  use_wide_pipe(to, bits == 64 || format == double_format);
-  if (bits == 32 && is_signed && format == single_format && rounding == toward_zero) {
-    const auto truncated = [](float a) {
-      return std::abs(a) < 0x1p31F ? static_cast<u32>(static_cast<i32>(a)) : static_cast<u32>(saturated(a, 32, true));
-    };
-    to.assign(destination, to.apply(non_affine, truncated, to.real(source)));
-    return;
-  }
+  use_wide_pipe(to, type.bits == 64 || format == double_format);
+  // Without NTZ ("NaN to zero"), a NaN gives the top bit alone.
+  if (type.bits <= 32 && format != double_format)
+    return to.assign(destination, single_as_word(to, as_single(to, source, format), type,
+                                                 to.has("NTZ") ? 0 : 1U << (type.bits - 1)));
+
   const auto converted = [](double a, Fixed mode, Fixed width, Fixed sign) {
-    return saturated(rounded_whole(a, mode.value), static_cast<int>(width.value), sign.value);
+    const IntegerType range{static_cast<int>(width.value), sign.value != 0};
+    const double whole = rounded_whole(a, mode.value);
+    if (std::isnan(whole)) return u64{1} << (range.bits - 1);
+    if (whole >= static_cast<double>(range.largest())) return range.largest();
+    if (whole <= static_cast<double>(static_cast<i64>(range.least()))) return range.least();
+    return whole < 0 ? static_cast<u64>(static_cast<i64>(whole)) : static_cast<u64>(whole);
   };
-  const Pair result = to.apply(non_affine, converted, as_double(to, source, format), to.number(rounding),
-                               to.number(bits), to.number(is_signed));
+  const Pair value = format == double_format ? to.wide_real(source) : widened(to, as_single(to, source, format));
+  const Pair result = to.apply(non_affine, converted, value, to.number(rounding_of(to.statement())),
+                               to.number(type.bits), to.number(type.is_signed));
   to.assign(destination, result.low);
-  if (bits == 64) to.assign(destination, result.high, 1);
+  if (type.bits == 64) to.assign(destination, result.high, 1);
 }
 
 void float_to_float(Lowering& to) {
   const Operand &destination = to.take(), &source = to.take();
-  const bool rounds_to_whole = to.statement().name.ends_with("RND");
-  const Format result = format_named(to.statement()),
-               given = rounds_to_whole ? result : format_named(to.statement(), 1);
-  const u32 rounding = rounding_of(to.statement());
+  const Format result = format_named(to.statement()), given = format_named(to.statement(), 1);
   use_wide_pipe(to, result == double_format || given == double_format);
-  Pair value = as_double(to, source, given);
-  if (rounds_to_whole)
-    value = to.apply(
-        non_affine, [](double a, Fixed mode) { return rounded_whole(a, mode.value); }, value, to.number(rounding));
-  assign_double(to, destination, value, result, rounding);
+  if (given == double_format && result <= bf16_format) {
+    // A double's NaN keeps its sign and the start of its fraction.
+    const auto convert = [](double a, Fixed kind, Fixed rounding) {
+      const NarrowFloat& type = narrow_floats[kind.value];
+      if (!std::isnan(a)) return type.bits_for(a, rounding.value);
+      const auto high = static_cast<u32>(std::bit_cast<u64>(a) >> 32);
+      return (high >> 16 & 0x8000) | (type.largest() + 1) | ((high | 1 << 19) & 0xfffff) >> (20 - type.fraction_bits);
+    };
+    return to.assign(destination, to.apply_seldom(convert, to.wide_real(source), to.number(result),
+                                                  to.number(rounding_of(to.statement()))));
+  }
+  if (given == double_format) return assign_double(to, destination, to.wide_real(source), result);
+  const Slot single = as_single(to, source, given);
+  if (narrows_plainly(to, result))
+    return to.assign(destination, packed_halves(to, single, to.number(0), result == bf16_format));
+  assign_double(to, destination, widened(to, single), result);
 }
 
+void round_to_whole(Lowering& to) {
+  const Operand &destination = to.take(), &source = to.take();
+  const Format format = format_named(to.statement());
+  const Slot rounding = to.number(rounding_of(to.statement()));
+  use_wide_pipe(to, format == double_format);
+  if (format == double_format) {
+    const auto rounded = [](double a, Fixed mode) { return rounded_whole(a, mode.value); };
+    return to.assign(destination, to.apply(non_affine, rounded, to.wide_real(source), rounding));
+  }
+  const auto rounded = [](float a, Fixed mode) { return canonical(rounded_whole(a, mode.value)); };
+  const Slot whole = to.apply(non_affine, rounded, as_single(to, source, format), rounding);
+  to.assign(destination,
+            format == single_format ? whole : packed_halves(to, whole, to.number(0), format == bf16_format));
+}
+
+/// Before sm_89 the formats go unnamed where they are F16 and F32.
 void pack_floats(Lowering& to) {
   const Operand& destination = to.take();
-  const Slot high = to.real(to.take()), low = to.real(to.take());
-  if (to.has("TF32")) {
-    to.assign(destination, low);
-  } else {
-    to.assign(destination, to.has("PACK_AB") ? packed(to, {low, high}, to.has("BF16")) : to.unknown_value());
-  }
-}
-
-void half_arithmetic(Lowering& to) {
-  to.instruction().operation.bf16 = to.has("BF16_V2");
-  const Operand& destination = to.take();
-  const bool bf16 = to.has("BF16_V2");
-  const int kind = to.statement().name.starts_with("HADD") ? 0 : to.statement().name.starts_with("HMUL") ? 1 : 2;
-  const Halves a = take_halves(to, bf16), b = take_halves(to, bf16);
-  Halves result{};
-  if (to.statement().name.starts_with("HMNMX")) {
-    const auto extreme = [](float x, float y, u32 least) { return u32{x < y} == least ? x : y; };
-    const Slot least = to.take_predicate(true);
-    result = {to.apply(non_affine, extreme, a.low, b.low, least), to.apply(non_affine, extreme, a.high, b.high, least)};
-  } else {
-    const Slot one = to.number(std::bit_cast<u32>(1.0F)), zero = to.number(std::bit_cast<u32>(-0.0F));
-    const Halves factor = kind == 0 ? Halves{one, one} : b;
-    const Halves addend = kind == 0 ? b : kind == 1 ? Halves{zero, zero} : take_halves(to, bf16);
-    const auto fused = [](float x, float y, float z, Fixed relu) {
-      return relu.value ? std::max(x * y + z, 0.0F) : x * y + z;
+  const Format result = format_named(to.statement(), 0, half_format), given = format_named(to.statement(), 1);
+  const bool unpacks = to.has("UNPACK_B") || to.has("UNPACK_B_MERGE_C");
+  if (result >= single_format || given > single_format || to.has("RS"))
+    return to.assign(destination, to.unknown_value());
+  Slot high = to.number(0), low = high;
+  if (unpacks) {
+    const Operand& source = to.take();
+    const auto field = [](u32 a, Fixed shift, Fixed kind) {
+      return narrow_floats.at(kind.value).value_of(a >> shift.value);
     };
-    const Slot relu = to.number(to.has("RELU"));
-    result = {to.apply(non_affine, fused, a.low, factor.low, addend.low, relu),
-              to.apply(non_affine, fused, a.high, factor.high, addend.high, relu)};
+    const u32 first_bit = source.has(".H1") ? 16 : 0;
+    low = to.apply_seldom(field, to.bits(source), to.number(first_bit), to.number(given));
+    high = to.apply_seldom(field, to.bits(source), to.number(first_bit + (given <= bf16_format ? 16 : 8)),
+                           to.number(given));
+  } else {
+    if (!to.has("PACK_B") && !to.has("MERGE_C")) high = to.real(to.take());
+    low = to.real(to.take());
   }
-  // With -RZ as a factor or a term these only convert a half or load a constant.
-  const Operand* first = to.statement().find(Operand::Kind::value_register, 1);
-  if (first != nullptr && first->named.zero()) to.instruction().operation.flops = 0;
-  to.assign(destination, to.has("F32") ? result.low : packed(to, result, bf16));
+  if (result == tf32_format) {
+    constexpr int unused_bits = 13;
+    return to.assign(destination,
+                     to.apply_seldom([](u32 a) { return a << unused_bits; }, narrowed(to, widened(to, low), result)));
+  }
+  if (narrows_plainly(to, result) && !to.has("MERGE_C"))
+    return to.assign(destination, packed_halves(to, low, high, result == bf16_format));
+  const Operand& rest = to.take();
+  const Slot merged = rest.has(".H1") ? to.apply_seldom([](u32 a) { return a >> 16; }, to.bits(rest)) : to.bits(rest);
+  low = narrowed(to, widened(to, low), result);
+  high = to.has("MERGE_C") ? merged : narrowed(to, widened(to, high), result);
+  to.assign(destination, packed_fields(to, low, high, merged, result <= bf16_format ? 16 : 8));
 }
 
-void half_compare(Lowering& to) {
-  to.instruction().operation.bf16 = to.has("BF16_V2");
-  const bool to_register = !to.peek().is(Operand::Kind::predicate), bf16 = to.has("BF16_V2");
-  const auto results = to_register ? std::vector{to.take()} : to.take_predicates();
-  const Halves a = take_halves(to, bf16), b = take_halves(to, bf16);
-  const auto test = [](float x, float y, Fixed relation, u32 p, Fixed either) {
-    return either.value ? satisfies(x, y, relation.value) | p : satisfies(x, y, relation.value) & p;
+void narrow_integer(Lowering& to) {
+  const Operand& destination = to.take();
+  to.assign(destination,
+            to.has("SAT") ? clamped(to, to.integer(to.take()), integer_type(to.statement())) : to.unknown_value());
+}
+
+void pack_integers(Lowering& to) {
+  const Operand& destination = to.take();
+  const IntegerType type = integer_type(to.statement());
+  const auto take_field = [&] {
+    if (to.statement().name == "F2IP") return single_as_word(to, to.real(to.take()), type, 0);
+    return clamped(to, to.integer(to.take()), type);
   };
-  const Slot relation = to.number(relation_of(to.statement())), other = to.take_predicate(true),
-             either = to.number(to.has("OR"));
-  Slot low = to.apply(non_affine, test, a.low, b.low, relation, other, either);
-  const Slot high = to.apply(non_affine, test, a.high, b.high, relation, other, either);
-  if (to_register) {
-    const auto spread = [](u32 p, u32 q, Fixed truth) { return (p | q << 16) * truth.value; };
-    low = to.apply(non_affine, spread, low, high, to.number(to.has("BF") ? to_half(1, bf16) : 0xffff));
-  } else if (to.has("H_AND")) {
-    low = to.select(low, high, to.number(0));
-  }
-  to.assign(results[0], low);
-  if (results.size() > 1) to.assign(results[1], high);
+  const Slot high = take_field(), low = take_field();
+  const Operand& rest = to.take();
+  to.assign(destination, rest.has(".H1") || to.has("RELU") || type.bits > 16
+                             ? to.unknown_value()
+                             : packed_fields(to, low, high, to.bits(rest), type.bits));
 }
 
 }  // namespace roofcast::sass::rules

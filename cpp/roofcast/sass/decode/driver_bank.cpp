@@ -64,6 +64,8 @@ i64 stack_bytes(const DecodedKernel& kernel) {
 
 int parameter_pointer_offset(int architecture) { return driver_layout(architecture).parameter_pointer; }
 
+int constant_pointer_offset(int architecture) { return architecture >= 100 ? 0x120 : architecture >= 90 ? 0xd0 : 0x50; }
+
 std::string parameter_bank(const DecodedKernel& kernel, const BoundLaunch& launch, u64 grid_workspace) {
   const KernelCode& code = kernel.code;
   const DriverLayout at = driver_layout(code.architecture);
@@ -77,7 +79,9 @@ std::string parameter_bank(const DecodedKernel& kernel, const BoundLaunch& launc
   write_number(bank, at.local_window, start_of(local_region), 8);
   write_number(bank, at.stack_top, stack_bytes(kernel), 4);
   write_number(bank, at.dynamic_shared, launch.dynamic_shared_bytes, 4);
-  write_number(bank, at.parameter_pointer, start_of(parameter_region) + at.parameters, 8);
+  // Before sm_90 this is the address of the bank, and code adds the place of the parameters itself.
+  write_number(bank, at.parameter_pointer, start_of(parameter_region) + (code.architecture >= 90 ? at.parameters : 0),
+               8);
   write_cluster(bank, code.architecture, launch);
   write_number(bank, at.grid_workspace, std::rotl(grid_workspace, 32), 8);
   // From sm_100 on, code may also look for it at a distance that SR_CgaSize sets.

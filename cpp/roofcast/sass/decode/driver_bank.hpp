@@ -21,6 +21,9 @@ i64 stack_bytes(const DecodedKernel& kernel);
 /// The offset in bank 0 of the generic address of the parameters.
 int parameter_pointer_offset(int architecture);
 
+/// The offset in bank 0 of the generic address of the __constant__ variables.
+int constant_pointer_offset(int architecture);
+
 /// Bank 0. Of the launch, only the shape and the parameters are read.
 std::string parameter_bank(const DecodedKernel& kernel, const BoundLaunch& launch, u64 grid_workspace);
 

@@ -19,6 +19,34 @@ Pair wide_sum(Lowering& to, Pair a, Pair b) {
   return to.apply(linear, [](u64 x, u64 y) { return x + y; }, a, b);
 }
 
+/// Whether a sum has overflowed, by one of its terms and the carry that came in.
+Slot wide_carry(Lowering& to, Pair sum, Pair term, Slot carry) {
+  return to.apply(linear, [](u64 x, u64 z, u32 in) { return u32{x < z} | (u32{x == z} & in); }, sum, term, carry);
+}
+
+/// With carries in or out, as sums of 128 bits have.
+void add_wide_with_carries(Lowering& to, const Operand& destination, const std::vector<Operand>& carries, int terms) {
+  const Slot zero = to.number(0);
+  Pair total{zero, zero};
+  Slot overflows = zero;
+  const auto accumulate = [&](Pair term) {
+    total = wide_sum(to, total, term);
+    overflows = to.sum(overflows, wide_carry(to, total, term, zero));
+  };
+  for (int i = 0; i < terms; ++i) {
+    Operand term = to.take();
+    const bool negated = std::exchange(term.negated, false);
+    term.inverted |= negated;
+    accumulate(to.wide_integer(term));
+    if (negated) accumulate({to.number(1), zero});
+  }
+  for (const Operand& carry : to.take_predicates()) accumulate({to.predicate(carry), zero});
+  to.assign(destination, total);
+  for (u32 i = 0; i < carries.size(); ++i)
+    to.assign(carries[i], to.apply_seldom([](u32 count, Fixed least) { return u32{count > least.value}; }, overflows,
+                                          to.number(i)));
+}
+
 /// A sum of 32-bit terms. The hardware negates by inverting and carrying one in, which shows in the carries out.
 class Adder {
  public:
@@ -62,8 +90,9 @@ void wide_multiply_add(Lowering& to, const Operand& destination, const std::vect
   const auto signed_form = [](i32 x, i32 y, u64 z) { return static_cast<u64>(i64{x} * y) + z; };
   Pair result =
       is_unsigned(to) ? to.apply(product, unsigned_form, a, b, addend) : to.apply(product, signed_form, a, b, addend);
-  result = wide_sum(to, result, {to.take_predicate(false), to.number(0)});
-  if (wanted(carries)) to.assign(carries[0], to.apply(linear, [](u64 x, u64 z) { return u32{x < z}; }, result, addend));
+  const Slot carry = to.take_predicate(false);
+  result = wide_sum(to, result, {carry, to.number(0)});
+  if (wanted(carries)) to.assign(carries[0], wide_carry(to, result, addend, carry));
   if (to.has("HI")) {
     to.assign(destination, to.apply(non_affine, [](u32 high) { return high; }, result.high));
   } else {
@@ -102,16 +131,23 @@ u32 relation_of(const Statement& statement) {
 }
 
 void move(Lowering& to) {
-  for (const Operand& differs : to.take_predicates()) to.assign(differs, to.number(0));
+  const auto differs = to.take_predicates();
   const Operand &destination = to.take(), &source = to.take();
+  // Each lane has its own uniform registers here, so R2UR need tell of other values only if that is all that it does.
+  const bool only_tests = to.executes() && destination.named.zero();
+  for (const Operand& each : differs)
+    to.assign(each, only_tests ? differs_from_first_lane(to, to.bits(source)) : to.number(0));
   to.assign(destination, to.bits(source));
   if (is_wide(to)) to.assign(destination, to.bits(source, 1), 1);
 }
 
 void add(Lowering& to) {
+  if (works_on_fields(to.statement())) return add_fields(to);
   const Operand& destination = to.take();
-  Adder adder(to, to.take_predicates());
+  const auto carries = to.take_predicates();
+  Adder adder(to, carries);
   const int terms = to.statement().name.ends_with("ADD3") ? 3 : 2;
+  if (is_wide(to) && (wanted(carries) || to.has("X"))) return add_wide_with_carries(to, destination, carries, terms);
   if (is_wide(to)) {
     Pair total = to.wide_integer(to.take());
     for (int i = 1; i < terms; ++i) total = wide_sum(to, total, to.wide_integer(to.take()));
@@ -171,9 +207,10 @@ void absolute(Lowering& to) {
 }
 
 void minimum(Lowering& to) {
+  if (works_on_fields(to.statement())) return field_minimum(to);
   to.take_predicates();
   const Operand& destination = to.take();
-  to.take_predicates();
+  const auto is_first = to.take_predicates();
   const u32 below = when_less | (is_unsigned(to) ? as_unsigned : 0);
   if (is_wide(to)) {
     const Pair a = to.wide_integer(to.take()), b = to.wide_integer(to.take());
@@ -189,7 +226,9 @@ void minimum(Lowering& to) {
     return u32{static_cast<i32>(a ^ bias.value) < static_cast<i32>(b ^ bias.value)} == least ? a : b;
   };
   const Slot least = to.take_predicate(true), bias = to.number(is_unsigned(to) ? 0x80000000 : 0);
+  const Slot first = result;
   for (const Slot other : others) result = to.apply(non_affine, extreme, result, other, least, bias);
+  if (wanted(is_first)) to.assign(is_first[0], narrow_test(to, result, first, when_equal));
   if (to.has("RELU")) result = to.apply(non_affine, extreme, result, to.number(0), to.number(0), bias);
   to.assign(destination, result);
 }

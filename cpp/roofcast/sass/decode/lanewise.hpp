@@ -60,6 +60,7 @@ struct Lanewise<Function, Result (Function::*)(Parameters...) const> {
   }
 
   static WarpFunction for_warp() { return Vectorised<run_warp>::widest(); }
+  static WarpFunction for_warp_unvectorised() { return run_warp; }
 
  private:
   static void run_warp(const LanePlaces& at, std::uintptr_t base) {

@@ -198,6 +198,17 @@ Slot Lowering::sum(Slot a, Slot b) {
   return apply(linear, [](u32 x, u32 y) { return x + y; }, a, b);
 }
 
+Pair Lowering::add_computation(Shape shape, LaneFunction for_one, WarpFunction for_warp, int results,
+                               std::initializer_list<Pair> inputs) {
+  Effect& effect = new_effect(Action::compute, results);
+  for (const Pair input : inputs) input.high == no_slot ? append(effect, input.low) : append(effect, input);
+  effect.non_affine_inputs = shape.non_affine_inputs;
+  effect.product = shape.product;
+  effect.single = for_one;
+  effect.warp = for_warp;
+  return effect.out;
+}
+
 Effect& Lowering::new_effect(Action action, int results) {
   Effect& effect = instruction_->effects.emplace_back();
   effect.action = action;

@@ -67,18 +67,12 @@ class Lowering {
 
   template <class Function, class... Inputs>
   auto apply(Shape shape, Function /*function*/, Inputs... inputs) {
-    using Lanes = Lanewise<Function>;
-    static_assert(Lanes::input_count == (words_of<Inputs> + ...) && Lanes::input_count <= max_inputs);
-    Effect& effect = add(Action::compute, words_of<typename Lanes::Slots>, inputs...);
-    effect.non_affine_inputs = shape.non_affine_inputs;
-    effect.product = shape.product;
-    effect.single = Lanes::for_one;
-    effect.warp = Lanes::for_warp();
-    if constexpr (std::is_same_v<typename Lanes::Slots, Pair>) {
-      return effect.out;
-    } else {
-      return effect.out.low;
-    }
+    return compute<Lanewise<Function>>(shape, Lanewise<Function>::for_warp(), inputs...);
+  }
+  /// For what is rare or would not vectorise, and so is not worth compiling for each vector unit.
+  template <class Function, class... Inputs>
+  auto apply_seldom(Function /*function*/, Inputs... inputs) {
+    return compute<Lanewise<Function>>(non_affine, Lanewise<Function>::for_warp_unvectorised(), inputs...);
   }
 
   /// Appends an effect whose results go to new temporaries.
@@ -102,8 +96,24 @@ class Lowering {
 
   std::set<i64> spill_words;            ///< offsets in the stack frame that are kept as variables
   std::map<Slot, u32> low_comparisons;  ///< the Relation of each predicate that may hold half a 64-bit comparison
+  Slot exclusive_lanes = no_slot;       ///< after WARPSYNC.EXCLUSIVE, the lanes with which each takes the next vote
 
  private:
+  template <class Lanes, class... Inputs>
+  typename Lanes::Slots compute(Shape shape, WarpFunction for_warp, Inputs... inputs) {
+    static_assert(Lanes::input_count == (words_of<Inputs> + ...) && Lanes::input_count <= max_inputs);
+    const Pair results =
+        add_computation(shape, Lanes::for_one, for_warp, words_of<typename Lanes::Slots>, {as_pair(inputs)...});
+    if constexpr (std::is_same_v<typename Lanes::Slots, Pair>) {
+      return results;
+    } else {
+      return results.low;
+    }
+  }
+  static Pair as_pair(Slot input) { return {input}; }
+  static Pair as_pair(Pair input) { return input; }
+  Pair add_computation(Shape shape, LaneFunction for_one, WarpFunction for_warp, int results,
+                       std::initializer_list<Pair> inputs);
   Effect& new_effect(Action action, int results);
   Slot constant_word(const Operand& operand, int word);
   Slot signed_real(const Operand& operand, Slot word);

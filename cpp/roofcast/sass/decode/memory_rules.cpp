@@ -73,6 +73,21 @@ void deal_matrices(const u32* const* in, u32* const* out, u32 mode) {
   }
 }
 
+/// Element (r, c) of an 8 x 8 matrix of halves lies in lane 4 r + c / 2.
+void transpose_matrix(const u32* const* in, u32* const* out, u32 /*mode*/) {
+  for (u32 lane = 0; lane < warp_size; ++lane) {
+    const auto element = [&](u32 row) { return in[0][4 * row + lane / 8] >> 16 * (lane / 4 % 2) & 0xffff; };
+    out[0][lane] = element(2 * (lane % 4)) | element(2 * (lane % 4) + 1) << 16;
+  }
+}
+
+/// Makes two matrices of bytes from one of 4-bit numbers. Code uses it on both factors of a product, so their order
+/// along the depth does not matter.
+void widen_nibbles(const u32* const* in, u32* const* out, u32 /*mode*/) {
+  for (int lane = 0; lane < warp_size; ++lane)
+    out[0][lane] = in[0][lane] & 0x0f0f0f0f, out[1][lane] = in[0][lane] >> 4 & 0x0f0f0f0f;
+}
+
 /// Locks are free and swaps succeed. Other atomics are worked out where a load has come for their results.
 Slot global_atomic(Lowering& to, const Address& address, Slot operand, Slot compared, int word) {
   const bool kept = to.kernel().kept_stores.contains(address.form);
@@ -92,28 +107,6 @@ Slot global_atomic(Lowering& to, const Address& address, Slot operand, Slot comp
       add_memory_effect(to, Action::ticket, 2, address, 0, to.has("INC") ? to.number(1) : operand, rounds).out;
   to.move(rounds, result.high);
   return result.low;
-}
-
-/// The registers that hold a fetch's coordinates. Up to sm_89, two of them may be split over both source operands.
-Pair coordinates(Lowering& to, const Operand& first, const Operand& second, bool flat) {
-  const bool split = to.has("SCR") && !to.has("LL") && !to.has("LB") && !to.has("B") && second.is(Kind::value_register);
-  const bool layered =
-      std::any_of(to.statement().operands.begin(), to.statement().operands.end(),
-                  [](const Operand& operand) { return operand.is(Kind::word) && operand.has("ARRAY"); });
-  Pair place{to.bits(first, layered), flat ? to.number(0) : split ? to.bits(second) : to.bits(first, layered + 1)};
-  if (to.statement().name == "TLD" || to.statement().name.starts_with("SU")) return place;
-  const auto texel = [](float a) { return a > 0 ? static_cast<i32>(std::min(a, 0x1p30F)) : 0; };
-  return {to.apply(non_affine, texel, place.low), to.apply(non_affine, texel, place.high)};
-}
-
-Slot texture_handle_of(Lowering& to, const Operand& second) {
-  const Statement& statement = to.statement();
-  for (const Operand& operand : statement.operands) {
-    if (operand.is(Kind::value_register) && operand.named.uniform) return to.bits(operand);
-  }
-  const Operand* word = statement.find(Kind::number, 1);  // after the bank
-  if (to.has("B") || word == nullptr) return to.bits(second);
-  return to.given({Given::Kind::bank_word, 4 * static_cast<u32>(word->bits)});
 }
 
 bool is_coherent(const Lowering& to) { return to.has("GPU") || to.has("MMIO") || (to.has("STRONG") && to.has("SYS")); }
@@ -193,6 +186,16 @@ void matrix_access(Lowering& to) {
   store_words(to, address, dealt, taking_part);
 }
 
+void move_matrix(Lowering& to) {
+  const bool widens = to.has("U4TO8") && to.has("M832");
+  if (!to.executes() || !(widens || to.has("MT88"))) return unknown_result(to);
+  const Operand& destination = to.take();
+  to.assign(destination, to.add_wide({.kind = WideEffect::Kind::collective,
+                                      .in = {to.bits(to.take())},
+                                      .collective = widens ? widen_nibbles : transpose_matrix},
+                                     widens ? 2 : 1));
+}
+
 void atomic(Lowering& to) {
   const auto flags = to.take_predicates();
   const Operand destination = to.peek().is(Kind::value_register) ? to.take() : Operand{};
@@ -221,36 +224,6 @@ void atomic(Lowering& to) {
   }
   for (int word = 0; word < words.size(); ++word) to.assign(destination, words[word], word);
   for (const Operand& flag : flags) to.assign(flag, to.number(1));
-}
-
-void texture(Lowering& to) {
-  const Statement& statement = to.statement();
-  const bool surface = statement.name.starts_with("SU"), writes = surface && statement.name != "SULD";
-  to.take_predicates();
-  std::vector<Operand> results;
-  while (results.size() < (surface ? 1 : 2) && to.peek().is(Kind::value_register)) results.push_back(to.take());
-  Operand first = to.take();
-  first.kind = Kind::value_register;  // a surface's coordinates stand in brackets
-  const Operand& second = to.take();
-  const bool flat =
-      to.has("1D") || std::any_of(statement.operands.begin(), statement.operands.end(),
-                                  [](const Operand& operand) { return operand.is(Kind::word) && operand.has("1D"); });
-  Address address = address_of(to, {}, Window::texture, writes ? Direction::store : Direction::load);
-  address.base = coordinates(to, first, second, flat);
-  address.extra.low = texture_handle_of(to, second);
-  form_of(to, address).x_in_bytes = to.has("BA");
-  form_of(to, address).access.filtered = statement.name != "TLD" && !surface;
-  record_access(to, address, to.number(1));
-  to.instruction().opaque = writes;
-  const Slot texel = to.executes() ? to.unknown_value() : add_memory_effect(to, Action::load, 1, address, 0).out.low;
-  const int channels =
-      surface ? words_in(statement)
-              : std::popcount(static_cast<u32>(statement.operands.empty() || !statement.operands.back().is(Kind::number)
-                                                   ? 0xf
-                                                   : statement.operands.back().bits & 0xf));
-  for (int channel = 0; channel < channels && !results.empty(); ++channel) {
-    to.assign(channel < 2 || surface ? results.back() : results.front(), texel, surface ? channel : channel % 2);
-  }
 }
 
 void query_space(Lowering& to) {

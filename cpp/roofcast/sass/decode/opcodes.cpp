@@ -24,11 +24,10 @@ struct OpcodeRow {
 // front is its twin on the uniform data path, and one that ends in 32I takes a wide immediate: neither needs a row.
 // clang-format off
 const std::initializer_list<OpcodeRow> opcode_rows{
-    {"FADD FMUL",                    {Pipe::fp32, rules::float_arithmetic, 1}},
-    {"FFMA FADD2 FMUL2",             {Pipe::fp32, rules::float_arithmetic, 2}},
+    {"FADD FMUL FHADD",              {Pipe::fp32, rules::float_arithmetic, 1}},
+    {"FFMA FADD2 FMUL2 FHFMA",       {Pipe::fp32, rules::float_arithmetic, 2}},
     {"FFMA2",                        {Pipe::fp32, rules::float_arithmetic, 4}},
-    {"FSWZADD FHADD",                {Pipe::fp32, rules::unknown_result, 1}},
-    {"FHFMA",                        {Pipe::fp32, rules::unknown_result, 2}},
+    {"FSWZADD",                      {Pipe::fp32, rules::unknown_result, 1}},
     {"FMNMX FMNMX3",                 {Pipe::integer, rules::float_minimum}},
     {"FSEL",                         {Pipe::integer, rules::float_select}},
     {"FSET FSETP",                   {Pipe::integer, rules::float_compare}},
@@ -36,16 +35,15 @@ const std::initializer_list<OpcodeRow> opcode_rows{
     {"MUFU",                         {Pipe::special, rules::special_function}},
     {"HADD2 HMUL2 HADD2_ HMUL2_",    {Pipe::fp16, rules::half_arithmetic, 2}},
     {"HFMA2 HFMA2_",                 {Pipe::fp16, rules::half_arithmetic, 4}},
-    {"HMNMX2",                       {Pipe::fp16, rules::half_arithmetic}},
+    {"HMNMX2 VHMNMX",                {Pipe::fp16, rules::half_minimum}},
     {"HSET2 HSETP2",                 {Pipe::fp16, rules::half_compare}},
-    {"VHMNMX",                       {Pipe::fp16, rules::unknown_result}},
     {"DADD DMUL",                    {Pipe::fp64, rules::double_arithmetic, 1}},
     {"DFMA",                         {Pipe::fp64, rules::double_arithmetic, 2}},
     {"DSETP",                        {Pipe::fp64, rules::double_compare}},
 
     {"IMAD IMUL",                    {Pipe::integer_multiply, rules::multiply_add}},
     {"VIADD",                        {Pipe::integer_multiply, rules::add}},
-    {"IDP IDP4A",                    {Pipe::integer_multiply, rules::unknown_result}},
+    {"IDP IDP4A",                    {Pipe::integer_multiply, rules::dot_product}},
     {"IADD IADD3",                   {Pipe::integer, rules::add}},
     {"LEA ISCADD",                   {Pipe::integer, rules::shift_add}},
     {"IABS",                         {Pipe::integer, rules::absolute}},
@@ -63,7 +61,9 @@ const std::initializer_list<OpcodeRow> opcode_rows{
     {"R2P",                          {Pipe::integer, rules::unpack_predicates}},
     {"UP2UR",                        {Pipe::uniform, rules::pack_predicates}},
     {"UR2UP",                        {Pipe::uniform, rules::unpack_predicates}},
-    {"VABSDIFF VABSDIFF4 LOP SHL SHR PSETP LEPC RPCMOV", {Pipe::integer, rules::unknown_result}},
+    {"VABSDIFF VABSDIFF4",           {Pipe::integer, rules::absolute_difference}},
+    {"LEPC RPCMOV",                  {Pipe::integer, rules::move_return_address}},
+    {"LOP SHL SHR PSETP",            {Pipe::integer, rules::unknown_result}},
     {"POPC",                         {Pipe::special, rules::count_bits}},
     {"FLO",                          {Pipe::special, rules::find_bit}},
     {"BREV",                         {Pipe::special, rules::reverse_bits}},
@@ -71,9 +71,11 @@ const std::initializer_list<OpcodeRow> opcode_rows{
     {"I2F",                          {Pipe::special, rules::to_float}},
     {"I2FP",                         {Pipe::integer, rules::to_float}},
     {"F2I",                          {Pipe::special, rules::to_integer}},
-    {"F2F FRND",                     {Pipe::special, rules::float_to_float}},
+    {"F2F",                          {Pipe::special, rules::float_to_float}},
+    {"FRND",                         {Pipe::special, rules::round_to_whole}},
     {"F2FP",                         {Pipe::integer, rules::pack_floats}},
-    {"I2I I2IP F2IP",                {Pipe::integer, rules::unknown_result}},
+    {"I2I",                          {Pipe::integer, rules::narrow_integer}},
+    {"I2IP F2IP",                    {Pipe::integer, rules::pack_integers}},
 
     {"S2R S2UR",                     {Pipe::special_register, rules::read_special}},
     {"CS2R",                         {Pipe::integer, rules::read_special}},
@@ -83,7 +85,7 @@ const std::initializer_list<OpcodeRow> opcode_rows{
     {"SHFL",                         {Pipe::shuffle, rules::shuffle}},
     {"MATCH",                        {Pipe::match, rules::match}},
     {"REDUX CREDUX",                 {Pipe::match, rules::reduce}},
-    {"MOVM",                         {Pipe::shuffle, rules::unknown_result}},
+    {"MOVM",                         {Pipe::shuffle, rules::move_matrix}},
     {"VOTE",                         {Pipe::integer, rules::vote}},
     {"VOTEU",                        {Pipe::uniform, rules::vote}},
     {"ELECT",                        {Pipe::control, rules::elect}},
@@ -102,6 +104,7 @@ const std::initializer_list<OpcodeRow> opcode_rows{
     {"UBLKCP UBLKRED",               {Pipe::control, rules::bulk_copy}},
     {"UTMALDG UTMASTG UTMAREDG",     {Pipe::memory, rules::tile_copy}},
     {"SYNCS",                        {Pipe::control, rules::memory_barrier}},
+    {"ARRIVES",                      {Pipe::control, rules::arrive_after_copies}},
     {"MEMBAR",                       {Pipe::control, rules::fence}},
 
     {"HMMA IMMA BMMA DMMA QMMA OMMA", {Pipe::tensor, rules::matrix_multiply}},
@@ -123,7 +126,7 @@ const std::initializer_list<OpcodeRow> opcode_rows{
     {"BMOV USETMAXREG",              {Pipe::control, rules::succeed}},
     {"BSYNC WARPSYNC YIELD UCGABAR_ARV", {Pipe::control, rules::converge}},
     {"NOP BSSY BREAK ENDCOLLECTIVE NANOTRAP PMTRIG R2B SETCTAID SETLMEMBASE ERRBAR "
-     "FENCE CCTL CCTLL CCTLT UCCTL UTMACCTL UTMAPF UBLKPF ARRIVES WARPGROUPSET ACQBULK ACQSHMINIT PREEXIT USETSHMSZ "
+     "FENCE CCTL CCTLL CCTLT UCCTL UTMACCTL UTMAPF UBLKPF WARPGROUPSET ACQBULK ACQSHMINIT PREEXIT USETSHMSZ "
      "UMEMSETS UREDGR USTGR CGAERRBAR", {Pipe::control, rules::nothing}},
 };
 // clang-format on

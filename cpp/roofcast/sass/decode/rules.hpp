@@ -37,14 +37,34 @@ void check_division(Lowering& to);
 void special_function(Lowering& to);
 void double_arithmetic(Lowering& to);
 void double_compare(Lowering& to);
+/// A float, with a zero for a denormal one under FTZ.
+Slot flushed_real(Lowering& to, const Operand& operand);
+/// a * b + c, rounded as the statement says.
+Pair fused_doubles(Lowering& to, Pair a, Pair b, Pair c);
 
 // conversion_rules.cpp
 void to_float(Lowering& to);
 void to_integer(Lowering& to);
 void float_to_float(Lowering& to);
 void pack_floats(Lowering& to);
+void round_to_whole(Lowering& to);
+void narrow_integer(Lowering& to);
+void pack_integers(Lowering& to);
+
+// half_rules.cpp
 void half_arithmetic(Lowering& to);
+void half_minimum(Lowering& to);
 void half_compare(Lowering& to);
+Slot half_as_float(Lowering& to, const Operand& operand, bool bf16);
+Slot packed_halves(Lowering& to, Slot low, Slot high, bool bf16);
+
+// packed_rules.cpp
+void absolute_difference(Lowering& to);
+void dot_product(Lowering& to);
+/// `add` and `minimum` pass such statements on to the next two.
+bool works_on_fields(const Statement& statement);
+void add_fields(Lowering& to);
+void field_minimum(Lowering& to);
 
 // warp_rules.cpp
 void read_special(Lowering& to);
@@ -56,15 +76,22 @@ void elect(Lowering& to);
 void barrier(Lowering& to);
 void barrier_result(Lowering& to);
 void converge(Lowering& to);
+/// A predicate that holds in that lane alone.
+Slot first_active_lane(Lowering& to);
+Slot differs_from_first_lane(Lowering& to, Slot value);
+Slot in_any_lane(Lowering& to, Slot truth);
 
 // memory_rules.cpp
 void load(Lowering& to);
 void store(Lowering& to);
 void load_constant(Lowering& to);
 void matrix_access(Lowering& to);
+void move_matrix(Lowering& to);
 void atomic(Lowering& to);
-void texture(Lowering& to);
 void query_space(Lowering& to);
+
+// texture_rules.cpp
+void texture(Lowering& to);
 
 // asynchronous_rules.cpp
 void copy_to_shared(Lowering& to);
@@ -73,6 +100,7 @@ void counted_wait(Lowering& to);
 void bulk_copy(Lowering& to);
 void tile_copy(Lowering& to);
 void memory_barrier(Lowering& to);
+void arrive_after_copies(Lowering& to);
 void matrix_multiply(Lowering& to);
 void group_multiply(Lowering& to);
 
@@ -89,6 +117,7 @@ void give_back(Lowering& to);
 void end(Lowering& to);
 void trap(Lowering& to);
 void sleep(Lowering& to);
+void move_return_address(Lowering& to);
 
 /// The Relation that a comparison's modifiers name.
 u32 relation_of(const Statement& statement);

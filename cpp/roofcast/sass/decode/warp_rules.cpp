@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "roofcast/sass/decode/floats.hpp"
 #include "roofcast/sass/decode/rules.hpp"
 #include "roofcast/sass/decode/windows.hpp"
 
@@ -7,6 +8,7 @@ namespace roofcast::sass::rules {
 namespace {
 
 constexpr u32 cycles_per_clock_read = 32;  // only so that a loop that waits on the clock ends
+constexpr u32 max_warps_per_sm = 64;
 
 template <class... Inputs>
 Pair exchange(Lowering& to, Shape shape, LaneFunction function, Inputs... inputs) {
@@ -14,6 +16,28 @@ Pair exchange(Lowering& to, Shape shape, LaneFunction function, Inputs... inputs
   effect.non_affine_inputs = shape.non_affine_inputs;
   effect.exchange = function;
   return effect.out;
+}
+
+/// Runs for each group of lanes that names the same members in the first input.
+template <LaneFunction Function>
+void in_groups(const u32* const* in, u32 active, u32* low, u32* high) {
+  for (u32 rest = active; rest != 0;) {
+    const u32 group = (in[0][std::countr_zero(rest)] & rest) | (rest & (0 - rest));
+    std::array<u32, warp_size> lows{}, highs{};
+    Function(in + 1, group, lows.data(), highs.data());
+    for (int lane = 0; lane < warp_size; ++lane) {
+      if ((group >> lane & 1) != 0) low[lane] = lows[lane], high[lane] = highs[lane];
+    }
+    rest &= ~group;
+  }
+}
+
+/// Among all active lanes, unless WARPSYNC.EXCLUSIVE has parted them.
+template <LaneFunction Function, class... Inputs>
+Pair exchange_in_group(Lowering& to, Shape shape, Inputs... inputs) {
+  const Slot members = std::exchange(to.exclusive_lanes, no_slot);
+  if (members != no_slot) return exchange(to, non_affine, in_groups<Function>, members, inputs...);
+  return exchange(to, shape, Vectorised<Function>::widest(), inputs...);
 }
 
 /// As PTX defines shfl.sync.
@@ -35,14 +59,8 @@ void shuffled(const u32* const* in, u32 /*active*/, u32* __restrict value, u32* 
   for (int lane = 0; lane < warp_size; ++lane) value[lane] = values[sources[lane]];
 }
 
-u32 lanes_equal_to(const u32* lanes, u32 value, u32 active) {
-  u32 mask = 0;
-  for (int lane = 0; lane < warp_size; ++lane) mask |= (0 - u32{lanes[lane] == value}) & lane_bits[lane];
-  return mask & active;
-}
-
 void voted(const u32* const* in, u32 active, u32* ballot, u32* truth) {
-  const u32 votes = lanes_equal_to(in[0], 1, active);
+  const u32 votes = lanes_equal_to(in[0], 1) & active;
   const std::array outcomes{votes == active, votes != 0, votes == active || votes == 0};
   std::fill_n(ballot, warp_size, votes);
   std::fill_n(truth, warp_size, outcomes[in[1][0]]);
@@ -50,7 +68,7 @@ void voted(const u32* const* in, u32 active, u32* ballot, u32* truth) {
 
 void matched(const u32* const* in, u32 active, u32* peers, u32* all_alike) {
   for (int lane = 0; lane < warp_size; ++lane) {
-    peers[lane] = lanes_equal_to(in[1], in[1][lane], lanes_equal_to(in[0], in[0][lane], active));
+    peers[lane] = lanes_equal_to(in[0], in[0][lane]) & lanes_equal_to(in[1], in[1][lane]) & active;
     all_alike[lane] = peers[lane] == active;
   }
 }
@@ -63,6 +81,13 @@ void reduced(const u32* const* in, u32 active, u32* result, u32* /*unused*/) {
     const bool less = (a ^ bias) < (total ^ bias);
     total = std::array{total + a, less ? a : total, less ? total : a, total | a, total ^ a, total & a}[in[1][0]];
   }
+  std::fill_n(result, warp_size, total);
+}
+
+void reduced_floats(const u32* const* in, u32 active, u32* result, u32* /*unused*/) {
+  u32 total = in[0][std::countr_zero(active)];
+  for (u32 rest = active; rest != 0; rest &= rest - 1)
+    total = extreme_float(float_of(total), float_of(in[0][std::countr_zero(rest)]), in[1][0], in[2][0]);
   std::fill_n(result, warp_size, total);
 }
 
@@ -92,13 +117,15 @@ Slot special_register(Lowering& to, std::string_view name) {
   if (const auto* found = std::find(masks.begin(), masks.end(), name); found != masks.end()) {
     const auto mask = [](u32 lane, Fixed which) {
       const u32 own = 1U << lane;
-      return std::array{own - 1, own, 2 * own - 1, 0 - 2 * own, 0 - own}[which.value];
+      return either(which.value == 0 || which.value == 2, own - 1, 0) |
+             either(which.value != 0 && which.value != 3, own, 0) | either(which.value >= 3, 0 - 2 * own, 0);
     };
     return to.apply(non_affine, mask, to.special(Special::lane), to.number(static_cast<u32>(found - masks.begin())));
   }
   if (name == "SR_VIRTID") return to.apply(linear, [](u32 warp) { return warp << 8; }, to.special(Special::warp));
   if (name == "SR_SWINHI") return to.number(start_of(shared_region) >> 32);
   if (name == "SR_CgaCtaId" && to.executes()) return to.special(Special::cluster_rank);
+  if (name == "SR_VIRTCFG") return to.number(max_warps_per_sm << 8);
   if (name == "SR_CgaSize") return to.number(1);
   if (name != "SR_CLOCKLO" && name != "SR_GLOBALTIMERLO") return to.number(0);
   const Slot clock = to.hidden('C', 0);
@@ -119,7 +146,10 @@ void shuffle(Lowering& to) {
   const Slot value = to.bits(to.take()), by = to.bits(to.take()), bounds = to.bits(to.take());
   const Slot mode = to.number(to.statement().choice({"IDX", "UP", "DOWN", "BFLY"}, 0));
   // Apart, so that a test of the range does not depend on the values.
-  const Slot inside = exchange(to, non_affine, Vectorised<shuffled>::widest(), to.number(0), by, bounds, mode).high;
+  const bool tests_range = in_range.named.index != true_predicate;
+  const Slot inside =
+      !tests_range ? no_slot
+                   : exchange(to, non_affine, Vectorised<shuffled>::widest(), to.number(0), by, bounds, mode).high;
   to.assign(destination, exchange(to, {0b110}, Vectorised<shuffled>::widest(), value, by, bounds, mode).low);
   to.assign(in_range, inside);
 }
@@ -128,7 +158,7 @@ void vote(Lowering& to) {
   const Operand ballot = to.peek().is(Operand::Kind::value_register) ? to.take() : Operand{};
   const Operand& truth = to.take();
   const Slot mode = to.number(to.statement().choice({"ALL", "ANY", "EQ"}, 1));
-  const Pair result = exchange(to, linear, Vectorised<voted>::widest(), to.take_predicate(true), mode);
+  const Pair result = exchange_in_group<voted>(to, linear, to.take_predicate(true), mode);
   to.assign(ballot, result.low);
   to.assign(truth, result.high);
 }
@@ -137,18 +167,37 @@ void match(Lowering& to) {
   const auto all_alike = to.take_predicates();
   const Operand &destination = to.take(), &source = to.take();
   if (!to.has("ALL")) to.add(Action::count_values, 0, to.bits(source));
-  const Pair result = exchange(to, non_affine, Vectorised<matched>::widest(), to.bits(source),
-                               to.has("U64") ? to.bits(source, 1) : to.number(0));
+  const Pair result =
+      exchange_in_group<matched>(to, non_affine, to.bits(source), to.has("U64") ? to.bits(source, 1) : to.number(0));
   to.assign(destination, to.has("ALL") ? to.select(result.high, result.low, to.number(0)) : result.low);
   if (!all_alike.empty()) to.assign(all_alike[0], result.high);
 }
 
 void reduce(Lowering& to) {
   const Operand& destination = to.take();
+  Operand source = to.take();
+  if (to.has("F32")) {
+    source.absolute = to.has("MINABS") || to.has("MAXABS");
+    const Slot least = to.number(to.has("MIN") || to.has("MINABS"));
+    return to.assign(
+        destination,
+        exchange_in_group<reduced_floats>(to, non_affine, to.real(source), least, to.number(to.has("NAN"))).low);
+  }
   const Slot mode = to.number(to.statement().choice({"SUM", "MIN", "MAX", "OR", "XOR"}, 5));
-  const Slot bias = to.number(to.has("S32") || to.has("F32") ? 0x80000000 : 0);
-  to.assign(destination, exchange(to, non_affine, reduced, to.bits(to.take()), mode, bias).low);
+  const Slot bias = to.number(to.has("S32") ? 0x80000000 : 0);
+  to.assign(destination, exchange_in_group<reduced>(to, non_affine, to.bits(source), mode, bias).low);
 }
+
+Slot first_active_lane(Lowering& to) { return exchange(to, linear, elected).low; }
+
+Slot differs_from_first_lane(Lowering& to, Slot value) {
+  const auto compare = [](const u32* const* in, u32 active, u32* differs, u32* /*unused*/) {
+    for (int lane = 0; lane < warp_size; ++lane) differs[lane] = in[0][lane] != in[0][std::countr_zero(active)];
+  };
+  return exchange(to, non_affine, compare, value).low;
+}
+
+Slot in_any_lane(Lowering& to, Slot truth) { return exchange(to, linear, voted, truth, to.number(1)).high; }
 
 void elect(Lowering& to) {
   const Pair result = exchange(to, linear, elected);
@@ -179,6 +228,8 @@ void converge(Lowering& to) {
   to.instruction().yields = name == "YIELD";
   if (!to.executes() || name == "YIELD") return;
   to.take_predicates();
+  to.exclusive_lanes = to.has("EXCLUSIVE") ? to.hidden('W', 0) : no_slot;
+  if (to.has("EXCLUSIVE")) to.move(to.exclusive_lanes, to.integer(to.peek()));
   if (name == "BSYNC" || name == "UCGABAR_ARV") {
     to.add_wide({name == "BSYNC" ? Kind::join : Kind::cluster_arrive});
   } else {

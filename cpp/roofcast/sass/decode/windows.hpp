@@ -11,6 +11,7 @@ inline constexpr u64 local_region = 3;
 inline constexpr u64 parameter_region = 4;
 inline constexpr u64 code_region = 5;
 inline constexpr u64 workspace_region = 6;  ///< of a cooperative launch that is executed
+inline constexpr u64 constant_region = 7;   ///< holds the __constant__ variables of a launch that is executed
 
 /// Above these bytes, a shared address holds the rank of its block in the cluster.
 inline constexpr u32 shared_window_bytes = 1 << 24;
