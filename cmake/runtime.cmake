@@ -9,6 +9,10 @@ file(GLOB runtime_sources CONFIGURE_DEPENDS cpp/runtime/*.cpp cpp/runtime/librar
 file(GLOB stub_sources CONFIGURE_DEPENDS cpp/runtime/*stubs.cpp cpp/runtime/libraries/*stubs.cpp)
 set_source_files_properties(${stub_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON) # weak, so that bodies win
 
+# These are the C library's clocks, and its waits that take a deadline.
+set(clock_functions "clock; clock_gettime; gettimeofday; time; timespec_get; clock_nanosleep; timerfd_settime; syscall;
+                     pthread_*; sem_timedwait; sem_clockwait; cnd_timedwait; mtx_timedlock;")
+
 # It runs inside others' programs, which bring their own C++ library and no sanitizer.
 function(set_up_stand_in target file exports)
   file(CONFIGURE OUTPUT ${target}.map CONTENT "${exports}")
@@ -30,7 +34,7 @@ target_include_directories(roofcast_runtime PRIVATE cpp cpp/runtime)
 target_link_libraries(roofcast_runtime PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_link_options(roofcast_runtime PRIVATE LINKER:-Bsymbolic)
 set_up_stand_in(roofcast_runtime libroofcast_runtime.so
-                "{ global: cu*; __cuda*; nvml*; InitializeInjectionNvtx2; __gmon_start__; _exit; read; readv; pread; pread64; fread; write; writev; pwrite; pwrite64; fwrite; local: *; };")
+                "{ global: cu*; __cuda*; nvml*; InitializeInjectionNvtx2; __gmon_start__; _exit; read; readv; pread; pread64; fread; write; writev; pwrite; pwrite64; fwrite; ${clock_functions} local: *; };")
 
 file(CONFIGURE OUTPUT empty_face.cpp CONTENT "")
 add_library(empty_face OBJECT ${PROJECT_BINARY_DIR}/empty_face.cpp)

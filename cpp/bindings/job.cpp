@@ -59,7 +59,7 @@ StudiedJob run_study(const std::vector<std::string>& command, const Device& devi
                      bool advice, const py::function& show) {
   // A program may run for long, so a bad path or setting shows first.
   if (save) check_recording_path(*save);
-  with_settings(device, settings);
+  check_job_settings(device, settings);
   const Progress progress = progress_calling(show);
   RecordedJob recorded = run_recorded(command, device, options, progress);
   if (!card.empty()) recorded.job.device = card;

@@ -66,7 +66,7 @@ Device GivenJob::device(const std::string& name) const {
 
 Outcome GivenJob::outcome(const Device& device) {
   const KernelStep* launch = job.single_launch();
-  if (launch == nullptr || launch->has_copies()) return outcome_of(total(job, with_settings(device, card_settings)));
+  if (launch == nullptr || launch->has_copies()) return outcome_of(total_with(job, device, card_settings));
   return outcome_of(LaunchStudy(scenario_of(*launch, device), launch->settings).predict());
 }
 

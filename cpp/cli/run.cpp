@@ -94,7 +94,7 @@ struct RunCommand {
     std::ignore = step.conditions.applied_to({});
     if (!step.code.kernel) {
       job.apply(step);
-      with_settings(device, job.card_settings);
+      check_job_settings(device, job.card_settings);
     }
     Texts kept = files_among(command);
     for (std::string& file : files_among(cards)) kept.push_back(std::move(file));

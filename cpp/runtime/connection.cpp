@@ -10,8 +10,9 @@
 #include <optional>
 #include <utility>
 
+#include "host_clock.hpp"
 #include "ranges/ranges.hpp"
-#include "runtime.hpp"
+#include "submitted.hpp"
 
 namespace roofcast::runtime {
 namespace {
@@ -67,7 +68,10 @@ size_t moved_bytes(ssize_t result) {
 
 void send(const messages::Message& message, const messages::Queue& queue, std::string_view tail) {
   send_ranges_ahead_of(message);
-  const messages::Envelope envelope{message, queue, std::ssize(tail)};
+  messages::Envelope envelope{message, queue, std::ssize(tail)};
+  connected_socket();
+  note_message(message, queue);
+  stamp(envelope);
   std::string_view head(reinterpret_cast<const char*>(&envelope), sizeof envelope);
   while (!head.empty() || !tail.empty()) {
     std::array parts{iovec{const_cast<char*>(head.data()), head.size()},
@@ -81,9 +85,11 @@ void send(const messages::Message& message, const messages::Queue& queue, std::s
 }
 
 void send_apart(const messages::Message& message, std::string_view tail) {
+  const ClockStop stop;
   const int opened = new_socket();
   if (opened < 0) return;
-  const messages::Envelope envelope{message, {}, std::ssize(tail)};
+  messages::Envelope envelope{message, {}, std::ssize(tail)};
+  if (std::holds_alternative<messages::Goodbye>(message)) stamp(envelope);
   ::send(opened, &envelope, sizeof envelope, MSG_NOSIGNAL);
   ::send(opened, tail.data(), tail.size(), MSG_NOSIGNAL);
   close(opened);
@@ -113,6 +119,7 @@ namespace {
 int locked_call(Body body) {
   auto& connection = lasting<Connection>();
   if (connection.forked) return static_cast<int>(Status::not_initialised);  // Another thread may hold the lock.
+  std::optional<ClockStop> stop(std::in_place);
   std::unique_lock lock(connection.mutex);
   try {
     body.run(body.lambda);
@@ -121,6 +128,7 @@ int locked_call(Body body) {
   }
   const auto functions = std::exchange(connection.afterwards, {});
   lock.unlock();
+  stop.reset();
   for (const auto& function : functions) function();
   return 0;
 }

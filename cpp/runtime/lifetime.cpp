@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <span>
 
+#include "host_clock.hpp"
 #include "ranges/ranges.hpp"
-#include "runtime.hpp"
 #include "static_runtime.hpp"
 
 namespace roofcast::runtime {
@@ -19,7 +19,10 @@ constexpr std::pair<std::string_view, std::string_view> frameworks[] = {{"/jaxli
                                                                         {"onnxruntime", "ONNX Runtime"},
                                                                         {"/libxgboost", "XGBoost"}};
 
-__attribute__((constructor)) void before_the_program() { redirect_static_runtime(object_at(0)); }
+__attribute__((constructor)) void before_the_program() {
+  const ClockStop stop;
+  redirect_static_runtime(object_at(0));
+}
 
 __attribute__((destructor)) void after_the_program() { say_goodbye(); }
 
@@ -47,6 +50,7 @@ dl_phdr_info object_at(Address address) {
 /// The C library's start-up code calls this profiler's hook, if there is one, from every shared library before its
 /// constructors run. That is the last moment to redirect a library, whose constructors register its kernels.
 ROOFCAST_EXPORT void __gmon_start__() {
+  const ClockStop stop;
   const dl_phdr_info library = object_at(address_of(__builtin_return_address(0)));
   if (library.dlpi_name == nullptr || *library.dlpi_name == '\0') return;
   redirect_static_runtime(library);

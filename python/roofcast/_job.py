@@ -32,7 +32,17 @@ class JobTotal(TimedResult):
     """The time of a job's GPU work on one card."""
 
     seconds: float
-    """From the start of the first step to the end of the last, without the host's own time."""
+    """How long the card is busy, with a host that takes no time. It is the same in every run."""
+    elapsed_seconds: float
+    """How long a program or its profiled range takes, with the host's time. For other jobs it equals `seconds`."""
+    pace: str
+    """The side that sets the pace: "card", "host", or "both" if they wait for each other."""
+    host_own_seconds: float
+    """The part of the elapsed time in which the host runs the program's own code."""
+    host_call_seconds: float
+    """The part in which it is within CUDA's calls."""
+    host_waiting_seconds: float
+    """The part in which it waits for the card."""
     job: str
     """Its name."""
     device: str
@@ -52,7 +62,7 @@ class JobTotal(TimedResult):
     gap_seconds: float
     """Between launches."""
     overlap_seconds: float
-    """What copies that overlap other work save."""
+    """What kernels and copies save by running side by side."""
     peak_memory_bytes: int
     """The most that a program had allocated. For other jobs, the arrays of the largest step."""
     memory: MemoryFit

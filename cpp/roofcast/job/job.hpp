@@ -42,6 +42,7 @@ struct CopyStep {
   HostMemory memory = HostMemory::pinned;
   std::string link;
   MemoryRange on_device{};  ///< of a recorded copy
+  std::int64_t rows = 1;    ///< There are more if gaps lie between them.
 };
 
 /// This is a copy within the device, or a memset.
@@ -50,6 +51,7 @@ struct DeviceCopyStep {
   MemoryRange to{};
   std::uint64_t from = 0;
   bool fills = false;
+  std::int64_t rows = 1;  ///< There are more if gaps lie between them.
 };
 
 /// This is a call of cuBLAS or cuDNN.
@@ -80,6 +82,7 @@ struct Job {
   std::vector<JobStep> steps;
   std::optional<ProgramRun> program{};  ///< set for a recording
   std::vector<Turn> order{};  ///< of a recording; other jobs go round their steps until each has had its repeats
+  double host_speed = 1;      ///< The host is so many times as fast as the one that made the recording.
 
   /// Returns the step of a job that is one launch, made once, and otherwise null.
   [[nodiscard]] KernelStep* single_launch();

@@ -62,6 +62,14 @@ struct RecordedArguments {
   bool guessed = false;  ///< some of the data that steers it is missing, or follows from a guess
 };
 
+/// This is how long the host worked, on the machine that made the recording.
+struct HostTime {
+  float own_seconds = 0;   ///< The program's own code ran, or slept, for so long.
+  float call_seconds = 0;  ///< CUDA's calls would have taken so long, without their waits.
+
+  [[nodiscard]] double seconds() const { return double{own_seconds} + call_seconds; }
+};
+
 /// A turn is one entry in the order of a job's work.
 struct Turn {
   static constexpr std::int32_t none = -1;
@@ -70,7 +78,10 @@ struct Turn {
   std::int32_t step = none;   ///< index into Job::steps; none if the stream only waits
   std::int32_t after = none;  ///< an earlier turn that must have ended
   std::int32_t stream = 1;
-  std::int64_t times = 1;  ///< how often it counts: 0 outside the profiler's range
+  std::int64_t times = 1;   ///< how often it counts: 0 outside the profiler's range
+  HostTime host_time{};     ///< The host spent this between the turn before and this one.
+  bool from_graph = false;  ///< It is a node of a graph, and takes no place in the launch queue.
+  bool dependent = false;   ///< It is a programmatic dependent launch, which need not wait for the gap before it.
 };
 
 struct CountedName {

@@ -1,9 +1,9 @@
 #include "roofcast/job/recording_reader.hpp"
 
 #include <algorithm>
-#include <charconv>
 
 #include "roofcast/job/launch_paths.hpp"
+#include "roofcast/job/order_file.hpp"
 #include "roofcast/job/ranges_file.hpp"
 #include "roofcast/job/recording_folder.hpp"
 #include "roofcast/job/recording_migration.hpp"
@@ -72,12 +72,14 @@ class RecordedKeys {
       kernel->recorded = std::make_shared<const RecordedArguments>(std::move(arguments));
     } else if (auto* copy = std::get_if<CopyStep>(&step.work)) {
       copy->on_device = recorded_range(table);
+      copy->rows = table.whole("rows", 1, max_range_bytes).value_or(1);
       if (checked_ || !table.has("data")) return;
       const auto data =
           table.at("data", [&, name = table.text("data")] { return data_in(name, copy->on_device.bytes); });
       version_one.copies[number_in_file()] = {data, 0, table.flag("whole")};
     } else if (auto* inner = std::get_if<DeviceCopyStep>(&step.work)) {
       inner->to = recorded_range(table);
+      inner->rows = table.whole("rows", 1, max_range_bytes).value_or(1);
       inner->from = recorded_number(table, "from");
       if (inner->fills)
         version_one.copies[number_in_file()] = {nullptr,
@@ -126,25 +128,6 @@ class RecordedKeys {
   std::map<std::string, std::string> code_files_;
   std::map<std::string, std::shared_ptr<HostData>> data_;
 };
-
-std::vector<Turn> read_order(const StoredFile& file, std::int64_t steps) {
-  const std::string &path = file.path, &text = file.bytes;
-  if (!text.starts_with(order_file_header)) fail("{} is no order of turns that this roofcast reads", path);
-  std::vector<Turn> order;
-  const char* const end = text.data() + text.size();
-  for (const char* at = text.data() + order_file_header.size(); at < end;) {
-    const auto next = [&](std::int64_t least, std::int64_t below) {
-      std::int32_t value = 0;
-      const auto [after, problem] = std::from_chars(at, end, value);
-      if (problem != std::errc{} || after == end || value < least || value >= below)
-        fail("{}:{}: the line is damaged", path, order.size() + 2);
-      at = after + 1;
-      return value;
-    };
-    order.push_back({next(Turn::none, steps), next(Turn::none, std::ssize(order)), next(0, INT32_MAX), next(0, 2)});
-  }
-  return order;
-}
 
 std::vector<CountedName> read_counts(const TableReader& program, const std::string& key) {
   std::vector<CountedName> counts;

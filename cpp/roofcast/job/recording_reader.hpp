@@ -7,8 +7,6 @@
 
 namespace roofcast {
 
-inline constexpr std::string_view order_file_header = "# roofcast order 1: step, turn waited for, stream, counted\n";
-
 inline constexpr std::int64_t max_recorded_number = std::int64_t{1} << 52;
 
 /// Tells whether the file has a [program] table.

@@ -5,6 +5,7 @@
 #include "roofcast/base/output_path.hpp"
 #include "roofcast/base/toml.hpp"
 #include "roofcast/job/launch_file.hpp"
+#include "roofcast/job/order_file.hpp"
 #include "roofcast/job/ranges_file.hpp"
 #include "roofcast/job/recording_folder.hpp"
 #include "roofcast/job/recording_reader.hpp"
@@ -57,9 +58,7 @@ class RecordingWriter {
     out.table("unknown_results", run.unknown_results);
     out.strings("warnings", as_utf8(run.warnings));
     out.strings("assumptions", run.assumptions);
-    std::string lines(order_file_header);
-    for (const Turn& turn : order) lines += formatted("{} {} {} {}\n", turn.step, turn.after, turn.stream, turn.times);
-    out.string("order", out.relative(draft.store(lines, ".txt")));
+    out.string("order", out.relative(draft.store(order_text(order), ".txt")));
     out.whole("turns", std::ssize(order));
     out.strings("installed_kernels", as_utf8(run.installed_kernels));
     if (run.ranges) out.string("ranges", out.relative(draft.store(text_of_ranges(*run.ranges), ".txt")));
@@ -84,12 +83,14 @@ class RecordingWriter {
     out.string("memory", name_of(step.memory));
     begin_recorded();
     write_range(step.on_device);
+    if (step.rows > 1) out.whole("rows", step.rows);
   }
 
   void operator()(const DeviceCopyStep& step) {
     out.number(step.fills ? "memset" : "device_copy", std::optional(step.bytes));
     begin_recorded();
     write_range(step.to);
+    if (step.rows > 1) out.whole("rows", step.rows);
     out.whole("from", static_cast<std::int64_t>(step.from));
   }
 

@@ -15,6 +15,12 @@ struct JobStudy {
   std::optional<WhatIf> what_if{};  ///< unset without settings
 };
 
+/// Throws unless each setting is a figure of the card or, for a recording, `host_speed`.
+void check_job_settings(const Device& device, const Settings& settings);
+
+/// Returns the job's total with the settings made.
+JobTotal total_with(const Job& job, const Device& device, const Settings& settings, const Progress& progress = {});
+
 /// `unchanged` is the total without the settings, if that is known already.
 JobStudy study_job(const Job& job, const Device& device, const Settings& settings,
                    std::optional<JobTotal> unchanged = {}, const Progress& progress = {});

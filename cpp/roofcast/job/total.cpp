@@ -36,6 +36,8 @@ const PartTotal& kernel_named(const JobTotal& total, const std::string& name) {
 
 }  // namespace
 
+std::string_view name_of(Pace pace) { return pace == Pace::card ? "card" : pace == Pace::host ? "host" : "both"; }
+
 JobTotal total(const Job& job, const Device& device, const Progress& progress) {
   const std::vector<Turn> rounds = job.program ? std::vector<Turn>{} : timing::rounds_of(job);
   const std::vector<Turn>& order = job.program ? job.order : rounds;

@@ -60,13 +60,33 @@ struct TimelineEntry {
   double seconds = 0;
 };
 
+/// The host runs the program's own code, is within CUDA's calls, or waits for the card.
+struct HostSpan {
+  enum class Kind : std::uint8_t { own, calls, waiting };
+  Kind kind = Kind::own;
+  double start_seconds = 0;
+  double seconds = 0;
+};
+
+/// These parts of the elapsed time are the host's.
+struct HostTotal {
+  double own_seconds = 0;
+  double call_seconds = 0;
+  double waiting_seconds = 0;
+  std::vector<HostSpan> spans{};  ///< They are on the clock of JobTotal::timeline, and as limited in number.
+};
+
+/// This side sets the pace. With `both`, each spends much of the time waiting for the other.
+enum class Pace : std::uint8_t { card, host, both };
+std::string_view name_of(Pace pace);
+
 inline constexpr std::size_t max_timeline_entries = 200'000;
 
 struct JobTotal {
   std::string job;
   std::string device;
   std::string device_title;
-  double seconds = 0;
+  double seconds = 0;  ///< The card is busy for so long with a host that takes no time. It is the same in every run.
   std::vector<StepTime> steps{};
   std::vector<std::string> assumptions{};
   std::vector<std::string> warnings{};  ///< those of the kernels, each after its name
@@ -80,6 +100,9 @@ struct JobTotal {
   std::vector<TimelineEntry> timeline{};     ///< of the first so many turns
   MemoryFit memory{};
   std::string failure{};  ///< why the job does not run to its end on this card, if so; it is also the first warning
+  double elapsed_seconds = 0;  ///< This includes the host's time. It equals `seconds` unless the job is a recording.
+  HostTotal host{};
+  Pace pace = Pace::card;
 };
 
 /// Errors name the step's line.

@@ -36,6 +36,18 @@ double duration_seconds(const Solution& solution, const Device& device) {
   return profiled_duration_seconds(solution.seconds - solution.gap_seconds, device.dispatch);
 }
 
+void add_shares(Estimate& estimate, const Solution& solution, const Device& device) {
+  const auto busiest = [&](int first, int end) {
+    double seconds = 0;
+    for (int i = first; i < end; ++i) seconds = std::max(seconds, solution.station_seconds(static_cast<Station>(i)));
+    return std::min(1.0, seconds / estimate.duration_seconds);
+  };
+  const Waves& waves = solution.waves;
+  estimate.block_share = std::min(1.0, waves.blocks / waves.capacity_blocks);
+  estimate.sm_share = busiest(0, sm_station_count) * std::min(1.0, waves.active_sms / device.sm_count);
+  estimate.memory_share = busiest(sm_station_count, station_count);
+}
+
 std::optional<double> other_cache_seconds(const Workload& workload, const Prediction& prediction,
                                           const Device& device) {
   constexpr double notable_ratio = 1.2;
@@ -89,6 +101,7 @@ Estimate estimate(const Workload& workload, const Device& device, const Conditio
   result.seconds = solution.seconds;
   result.bottleneck = bottleneck_of(solution);
   result.duration_seconds = duration_seconds(solution, device);
+  add_shares(result, solution, device);
   result.footprints = std::move(solution.footprints);
   return result;
 }

@@ -25,6 +25,9 @@ struct Estimate {
   std::string refusal;                ///< why it cannot run
   double duration_seconds = 0;        ///< as a profiler shows it, without the gap between launches
   std::vector<Footprint> footprints;  ///< one per buffer of the workload
+  /// The launch takes these shares of the room for blocks, of the busiest unit of the SMs, and of the busiest unit that
+  /// they all share. Other launches can have the rest.
+  double block_share = 1, sm_share = 1, memory_share = 1;
 };
 
 /// Throws for conditions that no card runs under.

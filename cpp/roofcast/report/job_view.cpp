@@ -53,6 +53,15 @@ Table parts_table(const JobTotal& total, bool all) {
   return table;
 }
 
+std::string pace_line(const JobTotal& total) {
+  const char* verdict = total.pace == Pace::card   ? "The card sets the pace"
+                        : total.pace == Pace::host ? "The host sets the pace"
+                                                   : "Host and card wait for each other";
+  return formatted("{}: the card is busy for {} ({:.0f}%), and the host for {}.", verdict,
+                   format_seconds(total.seconds), 100 * total.seconds / total.elapsed_seconds,
+                   format_seconds(total.host.own_seconds + total.host.call_seconds));
+}
+
 std::string memory_line(const JobTotal& total) {
   std::vector<std::string> sentences;
   if (total.peak_memory_bytes > 0) {
@@ -108,8 +117,9 @@ Document document_of(const JobTotal& total, bool all) {
   const bool failed = !total.failure.empty();
   if (failed) document.runs({{"No result. ", Tone::strong}, {total.failure, Tone::bad}});
   document.runs(
-      {{format_seconds(total.seconds) + (failed ? "?" : ""), failed ? Tone::muted : Tone::strong},
+      {{format_seconds(total.elapsed_seconds) + (failed ? "?" : ""), failed ? Tone::muted : Tone::strong},
        formatted(" for {}{} on {}", profiled ? "the profiled range of " : "", total.job, total.device_title)});
+  if (total.host.call_seconds > 0) document.paragraph(pace_line(total));
   if (total.program && total.program->exit_status == 0 && !total.program->stopped)
     document.paragraph(formatted("The program {}.", total.program->ending), Tone::muted);
   std::vector<std::string> warnings = total.warnings;

@@ -136,6 +136,7 @@ struct Move {
   std::int64_t span_bytes = 0;  ///< This includes the gaps between rows on the device.
   HostMemory memory = HostMemory::pinned;
   bool fills = false;
+  std::int64_t rows = 1;  ///< There are more only if gaps lie between them.
 };
 
 struct Rows {
@@ -210,6 +211,11 @@ struct Ranges {
   bool timed = false;  ///< The program opens or closes a range at this moment.
 };
 
+/// The program reads a clock.
+struct Waited {
+  using Reply = double;  ///< The host has waited so many seconds for the card since this process began to use it.
+};
+
 struct Profiler {
   bool on = false;
 };
@@ -222,7 +228,7 @@ struct Remark {
 
 using Message = std::variant<Hello, Goodbye, Framework, Module, Function, Variable, Resident, Launch, Allocation,
                              MemoryRequest, View, Move, Write, Read, Fill, Copy, Migration, Printed, Call, Mark, Wait,
-                             Elapsed, Ranges, Profiler, Remark>;
+                             Elapsed, Waited, Ranges, Profiler, Remark>;
 
 inline constexpr int host_stream = 0;
 inline constexpr int default_stream = 1;
@@ -232,12 +238,15 @@ struct Queue {
   int stream = host_stream;
   bool blocking = false;  ///< It takes turns with the default stream.
   bool from_graph = false;
+  bool dependent = false;  ///< This is a programmatic dependent launch.
 };
 
 struct Envelope {
   Message message;
   Queue queue;
   std::int64_t tail_bytes = 0;
+  float own_seconds = 0;  ///< This and the next are the HostTime since the last message.
+  float call_seconds = 0;
 };
 static_assert(std::is_trivially_copyable_v<Envelope>);
 

@@ -46,6 +46,7 @@ class Recorder::Handler {
 
   void operator()(const messages::Hello& hello) {
     self_.unfinished_.insert(hello.process_id);
+    card_.later([&process = process_, &order = self_.job_.order] { process.earlier_turns = order.size(); });
     messages::Hello::Reply facts = facts_of(self_.device_);
     facts.first_address = first_address_of(process_.number);
     reply = bytes_of(facts);
@@ -165,6 +166,15 @@ class Recorder::Handler {
     self_.change_range(self_.range_log_.take(process_.number, ranges, tail_));
   }
 
+  void operator()(const messages::Waited& /*question*/) {
+    card_.catch_up(Card::Asking::times);
+    self_.clock_.follow(self_.job_.order, timing::Care::all_turns, self_.progress_);
+    const auto waited_in = [&](std::size_t turns) {
+      return turns == 0 ? 0 : self_.clock_.times()[turns - 1].waited_seconds;
+    };
+    reply = bytes_of(waited_in(self_.job_.order.size()) - waited_in(process_.earlier_turns));
+  }
+
   void operator()(const messages::Profiler& profiler) {
     if (profiler.on && !std::exchange(self_.profiled_, true)) self_.run_.uncounted.clear();
     self_.counting_ = profiler.on || !self_.profiled_;
@@ -219,6 +229,8 @@ std::string Recorder::take(int connection, const messages::Envelope& envelope, s
   if (!apart && !processes_.contains(connection)) processes_.emplace(connection, fresh());
   std::optional<Process> passing;
   Process& process = apart ? passing.emplace(fresh()) : processes_.at(connection);
+  if (const HostTime time{envelope.own_seconds, envelope.call_seconds}; time.seconds() > 0)
+    card_.later([&order = card_.order, time] { order.spend(time); });
   if (const auto change = apart ? std::nullopt : range_log_.switch_to(process.number)) change_range(*change);
   Handler handler(*this, process, envelope.queue, tail);
   std::visit(handler, envelope.message);
@@ -267,6 +279,7 @@ RecordedJob Recorder::finish(std::string name, ProgramRun run) {
   warn_of_fallbacks(run.exit_status);
   if (run.exit_status != 0) count_guessed_reads();
   card_.catch_up(Card::Asking::nothing_more);
+  card_.order.settle();
   const auto counts = [&](const Turn& turn) { return turn.times > 0 && turn.step != Turn::none; };
   run.failed_allocation_bytes = run_.failed_allocation_bytes;
   if (run.failed_allocation_bytes == 0 && std::none_of(job_.order.begin(), job_.order.end(), counts)) {

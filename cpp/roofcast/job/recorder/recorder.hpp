@@ -3,7 +3,7 @@
 // run.cpp starts it with the stand-in runtime (cpp/runtime) preloaded, and Server passes on the messages of each of its
 // processes. The Recorder answers them, and gives their work to the Card. That has a KernelTable for machine code, a
 // StepTable of distinct work, a StreamOrder of turns, and for each process a ProcessMemory, whose AddressBook tells
-// pointers from numbers. For the time between two events, the Recorder runs the JobClock.
+// pointers from numbers. For events and the program's clocks, the Recorder runs the JobClock.
 #pragma once
 
 #include "roofcast/job/recorder/card.hpp"
@@ -40,6 +40,7 @@ class Recorder {
     std::set<int> installed_modules{};
 
     std::int64_t last_refused_bytes = 0;  ///< This is 0 unless its latest request for memory was refused.
+    std::size_t earlier_turns = 0;        ///< So many turns came before its first.
   };
   class Handler;
 

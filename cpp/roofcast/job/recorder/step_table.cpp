@@ -85,14 +85,15 @@ std::int32_t StepTable::launch(Launched launched) {
 }
 
 std::int32_t StepTable::move(const messages::Move& move) {
-  return find_or_add(hash_integers(move.to, move.from, move.bytes, move.span_bytes, move.memory, move.fills),
+  return find_or_add(hash_integers(move.to, move.from, move.bytes, move.span_bytes, move.memory, move.fills, move.rows),
                      [&]() -> decltype(JobStep::work) {
                        const auto bytes = static_cast<double>(move.bytes);
                        const MemoryRange range{move.to != 0 ? move.to : move.from, move.span_bytes};
                        if (move.fills || (move.to != 0 && move.from != 0))
-                         return DeviceCopyStep{bytes, range, move.from, move.fills};
-                       return CopyStep{bytes, move.to == 0 ? CopyDirection::to_host : CopyDirection::to_device,
-                                       move.memory, "", range};
+                         return DeviceCopyStep{bytes, range, move.from, move.fills, move.rows};
+                       return CopyStep{bytes,       move.to == 0 ? CopyDirection::to_host : CopyDirection::to_device,
+                                       move.memory, "",
+                                       range,       move.rows};
                      });
 }
 

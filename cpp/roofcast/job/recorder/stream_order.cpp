@@ -1,5 +1,6 @@
 #include "roofcast/job/recorder/stream_order.hpp"
 
+#include <cmath>
 #include <utility>
 
 namespace roofcast::recorder {
@@ -10,7 +11,11 @@ std::int32_t StreamOrder::last_of(int stream) const {
 }
 
 std::int32_t StreamOrder::append(int stream, std::int32_t step, std::int32_t after) {
-  order_.push_back({step, after, stream, counting_ ? 1 : 0});
+  // A recording keeps whole nanoseconds, and must give the same report as the run.
+  const auto take = [](double& seconds) {
+    return static_cast<float>(std::round(std::exchange(seconds, 0) * 1e9) / 1e9);
+  };
+  order_.push_back({step, after, stream, counting_ ? 1 : 0, {take(own_seconds_), take(call_seconds_)}});
   return last_turns_[stream] = static_cast<std::int32_t>(order_.size()) - 1;
 }
 
@@ -28,6 +33,17 @@ void StreamOrder::add(const messages::Queue& queue, std::int32_t step) {
     for (const int other : std::exchange(blocking_, {})) catch_up(queue.stream, other);
   }
   append(queue.stream, step, Turn::none);
+  order_.back().from_graph = queue.from_graph;
+  order_.back().dependent = queue.dependent;
+}
+
+void StreamOrder::spend(const HostTime& time) {
+  own_seconds_ += time.own_seconds;
+  call_seconds_ += time.call_seconds;
+}
+
+void StreamOrder::settle() {
+  if (own_seconds_ + call_seconds_ > 0) append(Turn::host, Turn::none, Turn::none);
 }
 
 void StreamOrder::mark(const messages::Queue& queue, int event) {
@@ -48,6 +64,7 @@ void StreamOrder::wait(const messages::Queue& queue, const messages::Wait& wait)
 }
 
 void StreamOrder::set_profiler(bool on) {
+  settle();
   if (on && !std::exchange(profiled_, true)) {
     for (Turn& turn : order_) turn.times = 0;
   }

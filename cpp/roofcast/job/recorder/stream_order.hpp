@@ -17,7 +17,12 @@ class StreamOrder {
   void mark(const messages::Queue& queue, int event);
   void wait(const messages::Queue& queue, const messages::Wait& wait);
 
-  /// The turn at whose end the event happens.
+  /// The host has worked for so long before the next turn.
+  void spend(const HostTime& time);
+  /// Gives the time that no turn has yet to one of the host's own.
+  void settle();
+
+  /// Returns the turn at whose end the event happens.
   [[nodiscard]] std::int32_t turn_of(int event) const { return events_.at(event); }
 
   /// Once it has been started, only what lies within the profiler's range counts.
@@ -35,6 +40,7 @@ class StreamOrder {
   std::map<std::pair<int, int>, std::int32_t> awaited_;  ///< This is a stream's last turn that another waited for.
   std::set<int> blocking_;  ///< These have work that the default stream has yet to wait for.
   std::map<int, std::int32_t> events_;
+  double own_seconds_ = 0, call_seconds_ = 0;  ///< No turn has these yet.
   bool profiled_ = false;
   bool counting_ = true;
 };

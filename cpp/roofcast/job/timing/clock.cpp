@@ -1,6 +1,7 @@
 #include "roofcast/job/timing/clock.hpp"
 
 #include <algorithm>
+#include <cassert>
 
 #include "roofcast/base/format.hpp"
 #include "roofcast/base/scan.hpp"
@@ -23,17 +24,14 @@ bool names_buffer(const Launch& launch, const std::string& name) {
 
 }  // namespace
 
-double Engine::end_of(double ready_seconds, double seconds) {
-  constexpr std::size_t most_pauses = 64;
-  for (auto& [begin, end] : pauses_) {
-    if (std::max(begin, ready_seconds) + seconds <= end) return begin = std::max(begin, ready_seconds) + seconds;
-  }
-  if (ready_seconds > free_seconds_) pauses_.emplace_back(free_seconds_, ready_seconds);
-  if (pauses_.size() > most_pauses) pauses_.pop_front();
-  return free_seconds_ = std::max(free_seconds_, ready_seconds) + seconds;
+Demand demand_of(const Turn& turn, const Cost* cost) {
+  if (cost == nullptr) return {};
+  const double gap_seconds = std::max(cost->seconds - cost->duration_seconds, 0.0);
+  const double seconds = cost->seconds * static_cast<double>(std::max<std::int64_t>(turn.times, 1)) - gap_seconds;
+  return {seconds, gap_seconds, cost->engine, cost->shares};
 }
 
-/// Far above any real address, and far apart.
+/// The addresses lie far above any real one, and far apart.
 std::uint64_t JobClock::address_named(const std::string& name) {
   const std::uint64_t next = (std::uint64_t{1} << 60) + (named_addresses_.size() << 40);
   return named_addresses_.try_emplace(name, next).first->second;
@@ -89,21 +87,9 @@ void JobClock::time_new(const Progress& progress) {
   timed_ = costs_.size();
 }
 
-/// Kernels run one at a time, whatever their streams. Copies to and from the host each have an engine of their own.
-void JobClock::schedule(const Turn& turn, TimedTurn& timed) {
-  double& stream = stream_seconds_[turn.stream];
-  stream =
-      std::max({stream, stream_seconds_[Turn::host], turn.after == Turn::none ? 0 : turns_[turn.after].end_seconds});
-  if (timed.cost != nullptr && timed.cost->seconds > 0) {
-    const auto* copy = std::get_if<CopyStep>(&job_.steps[turn.step].work);
-    Engine& engine = engines_[copy == nullptr ? 0 : 1 + static_cast<int>(copy->direction)];
-    stream = engine.end_of(stream, timed.cost->seconds * (job_.program ? 1 : static_cast<double>(turn.times)));
-  }
-  timed.end_seconds = stream;
-}
-
 void JobClock::follow(std::span<const Turn> order, Care care, const Progress& progress) {
   const std::size_t first = turns_.size();
+  assert(first <= order.size() && first == times().size() && "the order only grows");
   const auto added = order.subspan(first);
   if (added.empty()) return;
   const std::vector<const Walk*> walks = walks_.follow(added, care, progress);
@@ -113,7 +99,15 @@ void JobClock::follow(std::span<const Turn> order, Care care, const Progress& pr
     turns_.push_back({cost});
   }
   time_new(progress);
-  for (std::size_t i = 0; i < added.size(); ++i) schedule(added[i], turns_[first + i]);
+  for (std::size_t i = first; i < order.size(); ++i)
+    turns_[i].end_seconds = schedule_.add(order[i], demand_of(order[i], turns_[i].cost)).end_seconds;
+}
+
+std::vector<Demand> JobClock::demands(std::span<const Turn> order) const {
+  assert(order.size() == turns_.size());
+  std::vector<Demand> demands(order.size());
+  for (std::size_t i = 0; i < order.size(); ++i) demands[i] = demand_of(order[i], turns_[i].cost);
+  return demands;
 }
 
 std::vector<Turn> rounds_of(const Job& job) {

@@ -1,58 +1,55 @@
 #pragma once
 
-#include <array>
-
+#include "roofcast/job/timing/schedule.hpp"
 #include "roofcast/job/timing/walks.hpp"
 #include "roofcast/job/total.hpp"
 #include "roofcast/model/l2_history.hpp"
 
 namespace roofcast::timing {
 
-/// What one step takes, with L2 in one state.
+/// This is what one step takes, with L2 in one state.
 struct Cost {
   std::int32_t step = 0;
-  const Walk* walk = nullptr;  ///< of a kernel
+  const Walk* walk = nullptr;  ///< Only a kernel has one.
   std::optional<L2Contents> l2{};
-  double seconds = 0;           ///< with the gap before the next launch
-  double duration_seconds = 0;  ///< without it
+  double seconds = 0;           ///< This includes the gap before the next launch.
+  double duration_seconds = 0;  ///< This does not.
   std::string bottleneck{};
   std::vector<std::string> assumptions{};
+  EngineKind engine = EngineKind::sms;
+  Shares shares = whole_engine;
 };
 
 struct TimedTurn {
-  const Cost* cost = nullptr;  ///< null for a wait
+  const Cost* cost = nullptr;  ///< It is null for a wait.
   double end_seconds = 0;
 };
 
-/// Does one thing at a time: the SMs, or the copies in one direction.
-class Engine {
- public:
-  /// The earliest end of work that is ready then. It may fill a pause before work that another stream gave earlier.
-  double end_of(double ready_seconds, double seconds);
-
- private:
-  std::deque<std::pair<double, double>> pauses_;  ///< the latest few
-  double free_seconds_ = 0;
-};
+/// Returns what a turn of this cost asks of the card.
+Demand demand_of(const Turn& turn, const Cost* cost);
 
 /// Gives each turn of a job its time. The job may grow between calls, as it does while a program asks for events'
 /// times.
 class JobClock {
  public:
-  JobClock(const Job& job, const Device& device) : job_(job), device_(device), walks_(job, device), l2_(device) {}
+  JobClock(const Job& job, const Device& device)
+      : job_(job), device_(device), walks_(job, device), l2_(device), schedule_(job.host_speed) {}
 
   /// `order` begins with the turns of the last call, which had to care for all. Errors of a launch file name the step's
   /// line.
   void follow(std::span<const Turn> order, Care care, const Progress& progress);
 
   [[nodiscard]] const std::deque<TimedTurn>& turns() const { return turns_; }
+  [[nodiscard]] const std::deque<TurnTime>& times() const { return schedule_.times(); }
+
+  /// `order` is the one that the clock has followed.
+  [[nodiscard]] std::vector<Demand> demands(std::span<const Turn> order) const;
 
  private:
   const Cost& cost_of(std::int32_t step, const Walk* walk, bool exact);
   std::vector<std::uint64_t> addresses_of(std::int32_t step, const Walk& walk);
   std::uint64_t address_named(const std::string& name);
   void time_new(const Progress& progress);
-  void schedule(const Turn& turn, TimedTurn& timed);
 
   const Job& job_;
   const Device& device_;
@@ -63,15 +60,14 @@ class JobClock {
   std::size_t timed_ = 0;
   std::map<std::tuple<const void*, std::int32_t, std::optional<L2Contents>>, const Cost*> known_costs_;
   std::deque<TimedTurn> turns_;
-  std::map<std::int32_t, double> stream_seconds_;  ///< when each is free
-  std::array<Engine, 3> engines_;
+  Schedule schedule_;
 };
 
-/// Of the turns that the clock has followed.
+/// Sums up the turns that the clock has followed.
 JobTotal sum_up(const Job& job, const Device& device, std::span<const Turn> order, const JobClock& clock,
                 const Progress& progress);
 
-/// The arrays that a step other than a kernel touches. Addresses are 0 where they are unknown.
+/// These are the arrays that a step other than a kernel touches. Addresses are 0 where they are unknown.
 struct Touched {
   std::vector<Footprint> footprints;
   std::vector<std::uint64_t> addresses;
@@ -81,10 +77,11 @@ Touched touched_by(const JobStep& step, const Device& device);
 /// Fills in the rest of a cost that has its walk and its L2.
 void time_step(Cost& cost, const JobStep& step, const Device& device);
 
-/// The conditions of a kernel's cost.
+/// Returns the conditions of a kernel's cost.
 Conditions conditions_of(const Cost& cost);
 
-/// The rounds of a job that is no recording, after one that only fills L2. Round 2^k stands for all up to 2^(k+1).
+/// Returns the rounds of a job that is no recording, after one that only fills L2. Round 2^k stands for all up to
+/// 2^(k+1).
 std::vector<Turn> rounds_of(const Job& job);
 
 }  // namespace roofcast::timing

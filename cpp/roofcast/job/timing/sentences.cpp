@@ -48,9 +48,9 @@ void add_general_sentences(JobTotal& total) {
   const ProgramRun& run = *total.program;
   total.warnings = run.warnings;
   total.assumptions = {
-      "The host's own time is not included: it is taken to keep the card busy.",
-      "Kernels run one at a time, whatever their streams. Copies to and from the host overlap them where streams and "
-      "events allow."};
+      "The program's own code takes as long as it did on this machine; --set host_speed=2x tries a faster host.",
+      "Kernels of different streams share the card, the earlier launch first. Copies to and from the host overlap "
+      "them where streams and events allow."};
   if (run.device != total.device) {
     total.assumptions.push_back(
         formatted("The program chose its kernels and grids for the {}; run it again to let it choose for this card.",

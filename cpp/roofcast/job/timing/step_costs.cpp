@@ -4,12 +4,23 @@
 #include "roofcast/analysis/roofline_study.hpp"
 #include "roofcast/base/format.hpp"
 #include "roofcast/base/units.hpp"
+#include "roofcast/job/host_costs.hpp"
 #include "roofcast/job/timing/clock.hpp"
 #include "roofcast/library/timing.hpp"
 #include "roofcast/model/card_time.hpp"
 
 namespace roofcast::timing {
 namespace {
+
+/// Returns what the rows of a pitched copy add. Each is a transfer of its own, and the card must read a sector before
+/// it can write a part of it. The first figure is an H200's, from tests/validation/development/host. The second is the
+/// mean of that card's 5.0 ns and an H100's 8.5 ns.
+double rows_seconds(const CopyStep& step) {
+  constexpr double row_seconds = 1.1e-9, narrow_row_seconds = 6.8e-9, narrow_bytes = 32;
+  const auto rows = static_cast<double>(step.rows);
+  const bool narrow = step.direction == CopyDirection::to_device && step.bytes / rows < narrow_bytes;
+  return (rows - 1) * (narrow ? narrow_row_seconds : row_seconds);
+}
 
 class StepTimer {
  public:
@@ -20,6 +31,7 @@ class StepTimer {
     const Scenario& scenario = *cost_.walk->scenario;
     const Estimate time = estimate(scenario.workload, scenario.device, conditions_of(cost_));
     cost_.duration_seconds = time.duration_seconds;
+    cost_.shares = {time.block_share, time.sm_share, time.memory_share};
     cost_.seconds =
         step.has_copies() ? with_copies(time.seconds, link_for(step.link, device_), step.copies).seconds : time.seconds;
   }
@@ -27,7 +39,13 @@ class StepTimer {
   void operator()(const CopyStep& step) {
     const Transfer copy = transfer(link_for(step.link, device_), step.bytes, step.direction, step.memory);
     cost_.assumptions = {copy.assumptions.front()};
-    set(copy.seconds, 0, copy.link_title);
+    // The link's latency includes the call and the wait, which in a recording are the host's.
+    const double hosts_seconds =
+        step.on_device.address == 0 ? 0 : host_costs::copy_seconds + host_costs::round_trip_seconds;
+    const double latency_seconds =
+        std::max(copy.latency_seconds - hosts_seconds, std::min(copy.latency_seconds, device_.dispatch.launch_seconds));
+    set(latency_seconds + copy.seconds - copy.latency_seconds + rows_seconds(step), 0, copy.link_title);
+    cost_.engine = step.direction == CopyDirection::to_device ? EngineKind::to_device : EngineKind::to_host;
   }
 
   void operator()(const DeviceCopyStep& step) {
@@ -38,8 +56,14 @@ class StepTimer {
     const double clock_hz = device_.clock.sustained_mhz * mega;
     const double in_dram = dram_seconds(missed_bytes, written_bytes + l2.write_back_bytes, device_.dram);
     const double in_l2 = l2_seconds(read_bytes, step.bytes, device_.l2, clock_hz);
-    set_as_kernel(device_.latency_cycles.dram / clock_hz + std::max(in_dram, in_l2),
-                  in_dram > in_l2 ? "DRAM bandwidth" : "L2 bandwidth");
+    // A pitched memset takes as long as starting a block for each row, and a pitched copy one for every four.
+    const double blocks = static_cast<double>(step.rows - 1) / (step.fills ? 1 : 4);
+    const double starting = blocks / device_.dispatch.blocks_per_cycle / clock_hz;
+    const double longest = std::max({in_dram, in_l2, starting});
+    set_as_kernel(device_.latency_cycles.dram / clock_hz + longest, longest == in_l2     ? "L2 bandwidth"
+                                                                    : longest == in_dram ? "DRAM bandwidth"
+                                                                                         : "starting rows");
+    cost_.shares.fill(share_of(longest));
   }
 
   void operator()(const CallStep& step) {
@@ -49,6 +73,11 @@ class StepTimer {
                          cold ? std::vector<double>{} : cost_.l2.value_or(L2Contents{}).found_shares);
     cost_.assumptions = std::move(time.assumptions);
     set(time.kernel_seconds, time.seconds - time.kernel_seconds, time.limits.front().title);
+    // A library's blocks are taken to fill their SMs. Without tiles, its busiest resource tells how many it has.
+    const auto busiest = std::ranges::find_if(time.limits, [](const Limit& limit) { return limit.name != "launch"; });
+    const double sm_share = time.tiles ? std::min(1.0, time.tiles->blocks / device_.sm_count)
+                                       : (busiest == time.limits.end() ? 1 : share_of(busiest->seconds));
+    cost_.shares = {sm_share, sm_share, share_of(dram_seconds(time.dram_bytes, 0, device_.dram))};
   }
 
   void operator()(const LibraryStep& step) {
@@ -66,6 +95,10 @@ class StepTimer {
   }
 
  private:
+  [[nodiscard]] double share_of(double seconds) const {
+    return seconds < cost_.duration_seconds ? seconds / cost_.duration_seconds : 1;
+  }
+
   void set(double duration_seconds, double gap_seconds, std::string bottleneck) {
     cost_.duration_seconds = duration_seconds;
     cost_.seconds = duration_seconds + gap_seconds;

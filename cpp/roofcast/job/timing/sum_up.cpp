@@ -81,6 +81,14 @@ std::vector<LaunchTotal> launches_of(const Tally& tally) {
   return launches;
 }
 
+/// A side sets the pace if it is at work for most of the time, and for longer than the other.
+Pace pace_of(const JobTotal& total) {
+  constexpr double pacing_share = 0.75;
+  const double host_seconds = total.host.own_seconds + total.host.call_seconds;
+  if (std::max(total.seconds, host_seconds) < pacing_share * total.elapsed_seconds) return Pace::both;
+  return total.seconds >= host_seconds ? Pace::card : Pace::host;
+}
+
 class Summary {
  public:
   Summary(const Job& job, const Device& device)
@@ -90,28 +98,30 @@ class Summary {
     if (!job.program) steps_.resize(job.steps.size());
   }
 
-  void add(const Turn& turn, const TimedTurn& timed) {
-    const double before_seconds = std::exchange(end_seconds_, std::max(end_seconds_, timed.end_seconds));
+  void add(const Turn& turn, const TimedTurn& timed, const TurnTime& time) {
+    const double before_seconds = std::exchange(host_seconds_, time.host_seconds);
+    if (turn.times > 0) add_host(turn, time, before_seconds);
+    // The timeline leaves out what does not count. Only in a recording does the host's clock pass over that.
+    if (turn.times == 0)
+      skipped_seconds_ = job_.program ? skipped_seconds_ + time.host_seconds - before_seconds : time.end_seconds;
     if (timed.cost == nullptr) return;
     const auto [part, bytes] = part_for(turn.step, *timed.cost);
-    if (turn.times == 0) {
-      skipped_seconds_ += end_seconds_ - before_seconds;
-      return;
-    }
+    if (turn.times == 0) return;
     tallies_[part].add(*timed.cost, turn.times);
     if (!job_.program) steps_[turn.step].add(*timed.cost, turn.times);
     const auto times = static_cast<double>(turn.times);
     parts_[part].bytes += bytes * times;
 
     if (total_.timeline.size() < max_timeline_entries) {
-      total_.timeline.push_back({part, turn.stream, turn.times,
-                                 timed.end_seconds - timed.cost->seconds * times - skipped_seconds_,
-                                 timed.cost->seconds * (times - 1) + timed.cost->duration_seconds});
+      total_.timeline.push_back({part, turn.stream, turn.times, time.work.start_seconds - skipped_seconds_,
+                                 time.work.end_seconds - time.work.start_seconds});
     }
   }
 
-  JobTotal finish(const Progress& progress) {
-    total_.seconds = end_seconds_ - skipped_seconds_;
+  JobTotal finish(double busy_seconds, double elapsed_seconds, const Progress& progress) {
+    total_.seconds = busy_seconds;
+    total_.elapsed_seconds = job_.program ? std::max(elapsed_seconds, busy_seconds) : busy_seconds;
+    total_.pace = pace_of(total_);
     name_kernels();
     add_steps(progress);
     for (std::size_t i = 0; i < parts_.size(); ++i) total_up(parts_[i], tallies_[i]);
@@ -122,6 +132,19 @@ class Summary {
   }
 
  private:
+  void add_host(const Turn& turn, const TurnTime& time, double start_seconds) {
+    if (!job_.program) return;
+    HostTotal& host = total_.host;
+    const auto add_span = [&](HostSpan::Kind kind, double seconds, double& sum_seconds) {
+      if (seconds > 0 && host.spans.size() < max_timeline_entries)
+        host.spans.push_back({kind, start_seconds - skipped_seconds_, seconds});
+      start_seconds += seconds, sum_seconds += seconds;
+    };
+    add_span(HostSpan::Kind::own, turn.host_time.own_seconds / job_.host_speed, host.own_seconds);
+    add_span(HostSpan::Kind::calls, turn.host_time.call_seconds / job_.host_speed, host.call_seconds);
+    add_span(HostSpan::Kind::waiting, time.host_seconds - time.issued_seconds, host.waiting_seconds);
+  }
+
   std::pair<std::int32_t, double> part_for(std::int32_t step, const Cost& cost) {
     if (step_parts_[step].first >= 0) return step_parts_[step];
     PartTotal part = part_of(job_.steps[step], cost, job_.program.has_value());
@@ -209,7 +232,7 @@ class Summary {
   std::vector<std::pair<std::int32_t, double>> step_parts_;  ///< each step's part, and the bytes that it copies
 
   Sentences sentences_;
-  double end_seconds_ = 0;
+  double host_seconds_ = 0;
   double skipped_seconds_ = 0;
 };
 
@@ -218,8 +241,9 @@ class Summary {
 JobTotal sum_up(const Job& job, const Device& device, std::span<const Turn> order, const JobClock& clock,
                 const Progress& progress) {
   Summary summary(job, device);
-  for (std::size_t i = 0; i < order.size(); ++i) summary.add(order[i], clock.turns()[i]);
-  JobTotal total = summary.finish(progress);
+  for (std::size_t i = 0; i < order.size(); ++i) summary.add(order[i], clock.turns()[i], clock.times()[i]);
+  JobTotal total =
+      summary.finish(busy_seconds(order, clock.demands(order)), elapsed_seconds(order, clock.times()), progress);
   judge_completion(total, job, device);
   return total;
 }
