@@ -52,6 +52,23 @@ Slot Lowering::given(const Given& value) {
   return place->second;
 }
 
+// Compilers load many constants by a product of zeros in half precision, which is slow to execute. A walk has no gain,
+// since it computes a uniform value only once.
+Pair Lowering::folded(const Effect& effect) {
+  if (!executes()) return effect.out;
+  std::array<u32, max_inputs> words{};
+  std::array<const u32*, max_inputs> inputs{};
+  for (int i = 0; i < effect.input_count; ++i) {
+    const Given* input = effect.in[i] < max_variables ? nullptr : &kernel_.givens[effect.in[i] - max_variables];
+    if (input == nullptr || input->kind != Given::Kind::number) return effect.out;
+    words[i] = input->value, inputs[i] = &words[i];
+  }
+  u32 low = 0, high = 0;
+  effect.single(inputs.data(), 1, &low, &high);
+  instruction_->effects.pop_back();
+  return {number(low), number(high)};
+}
+
 Slot Lowering::hidden(char family, i64 key) {
   const auto [place, added] = variables_.try_emplace({family, key}, global_memory_slot + 1 + variables_.size());
   if (place->second >= max_variables) fail("kernel {} names more than {} registers", kernel_.code.name, max_variables);
@@ -206,7 +223,7 @@ Pair Lowering::add_computation(Shape shape, LaneFunction for_one, WarpFunction f
   effect.product = shape.product;
   effect.single = for_one;
   effect.warp = for_warp;
-  return effect.out;
+  return folded(effect);
 }
 
 Effect& Lowering::new_effect(Action action, int results) {

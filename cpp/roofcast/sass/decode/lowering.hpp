@@ -99,6 +99,8 @@ class Lowering {
   Slot exclusive_lanes = no_slot;       ///< after WARPSYNC.EXCLUSIVE, the lanes with which each takes the next vote
 
  private:
+  /// Returns the results of the latest effect, which gives way to numbers if all its inputs are.
+  Pair folded(const Effect& effect);
   template <class Lanes, class... Inputs>
   typename Lanes::Slots compute(Shape shape, WarpFunction for_warp, Inputs... inputs) {
     static_assert(Lanes::input_count == (words_of<Inputs> + ...) && Lanes::input_count <= max_inputs);
