@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "roofcast/library/call.hpp"
+#include "roofcast/library/computation.hpp"
 
 /// Begins the definition of a function that programs call. Nothing else is exported.
 #define ROOFCAST_EXPORT extern "C" __attribute__((visibility("default")))
@@ -18,12 +19,15 @@
 namespace roofcast::runtime {
 
 /// `operands` are device pointers, in the order of library::operands_of; one that is absent is null.
-void record_call(const library::LibraryCall& call, const std::vector<const void*>& operands, void* stream);
+/// Returns false if the stream cannot take the call.
+bool record_call(const library::LibraryCall& call, const std::vector<const void*>& operands, void* stream,
+                 const library::Computation& computation = {});
+
+/// Likewise, but the host waits for the stream, and gets the reduction's result.
+bool record_call_for_host(const library::LibraryCall& call, const std::vector<const void*>& operands, void* stream,
+                          library::Reduction reduction, void* result);
 
 /// The report lists the name, with the number of its calls.
 void record_uncounted(const char* name);
-
-/// The call of this name handed the host a result that nothing computed. The host also waits for the stream.
-void record_unknown_result(const char* name, void* stream);
 
 }  // namespace roofcast::runtime

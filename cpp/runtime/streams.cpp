@@ -51,23 +51,6 @@ void end_capture(const Graph* graph) {
   if (streams.legacy.capture == graph) streams.legacy.capture = nullptr;
 }
 
-void record_call(const library::LibraryCall& call, const std::vector<const void*>& operands, void* stream) {
-  driver_call([&] {
-    submit(static_cast<Stream*>(stream), [=](const messages::Queue& queue) {
-      hand_over_pages();
-      send(messages::Call{call}, queue,
-           {reinterpret_cast<const char*>(operands.data()), operands.size() * sizeof(Address)});
-    });
-  });
-}
-
-void record_unknown_result(const char* name, void* stream) {
-  driver_call([&] {
-    send(messages::Remark{messages::Remark::Kind::unknown_result}, {}, name);
-    wait_for(static_cast<Stream*>(stream));
-  });
-}
-
 ROOFCAST_EXPORT int cudaStreamCreateWithPriority(Stream** handle, unsigned flags, int priority) {
   constexpr unsigned non_blocking = 1;
   return runtime_call([&] {

@@ -32,9 +32,6 @@ SUCCEEDS(cudaStreamAttachMemAsync) SUCCEEDS(cudaStreamAttachMemAsync_ptsz) SUCCE
 SUCCEEDS(cudaStreamQuery_ptsz) SUCCEEDS(cudaThreadExchangeStreamCaptureMode)
 SUCCEEDS(cudaThreadSetCacheConfig) SUCCEEDS(nvmlInit) SUCCEEDS(nvmlInit_v2) SUCCEEDS(nvmlShutdown)
 SUCCEEDS(cufftDestroy) SUCCEEDS(cufftSetAutoAllocation) SUCCEEDS(cufftSetStream) SUCCEEDS(cufftSetWorkArea)
-SUCCEEDS(curandCreateGenerator) SUCCEEDS(curandCreateGeneratorHost) SUCCEEDS(curandDestroyGenerator)
-SUCCEEDS(curandSetStream) SUCCEEDS(curandSetPseudoRandomGeneratorSeed) SUCCEEDS(curandSetGeneratorOffset)
-SUCCEEDS(curandSetGeneratorOrdering) SUCCEEDS(curandSetQuasiRandomGeneratorDimensions)
 
 // These may change the time, so they are listed, but the program can go on.
 IGNORED(cuGraphDebugDotPrint) IGNORED(cuGraphKernelNodeCopyAttributes) IGNORED(cuGraphKernelNodeSetAttribute)
@@ -45,10 +42,7 @@ IGNORED(cudaStreamSetAttribute_ptsz) IGNORED(cudaStreamUpdateCaptureDependencies
 IGNORED(cudaStreamUpdateCaptureDependencies_ptsz) IGNORED(cudaStreamUpdateCaptureDependencies_v2)
 IGNORED(cudaStreamUpdateCaptureDependencies_v2_ptsz)
 IGNORED(cufftExecC2C) IGNORED(cufftExecR2C) IGNORED(cufftExecC2R) IGNORED(cufftExecZ2Z) IGNORED(cufftExecD2Z)
-IGNORED(cufftExecZ2D) IGNORED(cufftXtExec) IGNORED(curandGenerate) IGNORED(curandGenerateLongLong)
-IGNORED(curandGenerateUniform) IGNORED(curandGenerateUniformDouble) IGNORED(curandGenerateNormal)
-IGNORED(curandGenerateNormalDouble) IGNORED(curandGenerateLogNormal) IGNORED(curandGenerateLogNormalDouble)
-IGNORED(curandGeneratePoisson) IGNORED(curandGenerateSeeds)
+IGNORED(cufftExecZ2D) IGNORED(cufftXtExec)
 
 // These are listed, and fail.
 REFUSED(cuArray3DCreate_v2) REFUSED(cuArray3DGetDescriptor_v2) REFUSED(cuArrayCreate_v2) REFUSED(cuArrayDestroy)

@@ -32,9 +32,28 @@ def test_a_recorded_product_takes_as_long_as_gemm_says(total):
     assert recorded.seconds == pytest.approx(alone.seconds, rel=0.02)
 
 
-def test_what_is_not_computed_or_not_modelled_is_listed(total):
+def test_what_is_not_modelled_is_listed(total):
     assert [call.name for call in total.uncounted] == ["cublasStrsm_v2"]
-    assert [call.name for call in total.unknown_reads] == ["cublasSdot_v2"]
+    assert not total.unknown_reads
+
+
+def run_values(scene, **options):
+    script = Path(__file__).with_name("library_values.py")
+    return rc.run([sys.executable, script, scene], "h100-sxm", advice=False, **options)
+
+
+@pytest.mark.parametrize("scene", ["products", "light_products", "vectors", "solver", "random_numbers"])
+def test_results_are_numpys(scene):
+    total = run_values(scene)
+    assert total.exit_status == 0
+    assert not total.unknown_reads and not total.uncounted
+
+
+def test_a_large_product_is_guessed_unless_the_budget_is_lifted():
+    guessed = run_values("large_product")
+    assert guessed.exit_status != 0
+    assert [call.name for call in guessed.unknown_reads] == ["gemm f32 1100x1100x1100"]
+    assert run_values("large_product", budget=None).exit_status == 0
 
 
 def test_cudnns_calls_are_recorded_by_their_shapes():

@@ -1,4 +1,4 @@
-// This file has cuBLAS's handle, its types and its copies.
+// This file has cuBLAS's handle, its matrices and its copies.
 #include <algorithm>
 
 #include "copies.hpp"
@@ -7,11 +7,39 @@
 namespace roofcast::runtime::cublas {
 namespace {
 
-constexpr int claimed_version = 130100;  // The model was fitted to this release's times.
+constexpr std::array claimed_release{13, 1, 0};  // The model was fitted to this release's times.
+constexpr int claimed_version = claimed_release[0] * 10000 + claimed_release[1] * 100 + claimed_release[2];
+constexpr int claimed_runtime_version = 13000;
+
+struct StatusWords {
+  int status;
+  const char* name;
+  const char* text;
+};
+
+StatusWords words_for(int status) {
+  constexpr std::array<StatusWords, 10> all{{
+      {success, "CUBLAS_STATUS_SUCCESS", "success"},
+      {not_initialised, "CUBLAS_STATUS_NOT_INITIALIZED", "the library was not initialized"},
+      {3, "CUBLAS_STATUS_ALLOC_FAILED", "the resource allocation failed"},
+      {invalid_value, "CUBLAS_STATUS_INVALID_VALUE", "an unsupported value or parameter was passed to the function"},
+      {8, "CUBLAS_STATUS_ARCH_MISMATCH", "the card lacks a feature that the function needs"},
+      {11, "CUBLAS_STATUS_MAPPING_ERROR", "an access to the card's memory failed"},
+      {execution_failed, "CUBLAS_STATUS_EXECUTION_FAILED", "the function failed to launch on the GPU"},
+      {14, "CUBLAS_STATUS_INTERNAL_ERROR", "an internal operation failed"},
+      {not_supported, "CUBLAS_STATUS_NOT_SUPPORTED", "the requested functionality is not supported"},
+      {16, "CUBLAS_STATUS_LICENSE_ERROR", "the licence could not be checked"},
+  }};
+  const auto* found = std::ranges::find(all, status, &StatusWords::status);
+  return found == all.end() ? StatusWords{status, "<unknown>", "<unknown>"} : *found;
+}
 
 template <class Value>
 int set_member(Handle* handle, Value Handle::* member, Value value) {
   if (handle == nullptr) return not_initialised;
+  if constexpr (std::is_same_v<Value, int>) {
+    if (member == &Handle::pointer_mode && value != 0 && value != 1) return invalid_value;
+  }
   handle->*member = value;
   return success;
 }
@@ -40,28 +68,28 @@ int copy_matrix(int rows, int columns, int bytes, const void* from, int from_lea
 
 }  // namespace
 
-std::optional<library::DataType> data_type(int type) {
-  using library::DataType;
-  constexpr std::array<std::pair<int, DataType>, 9> types{{{real_f32, DataType::f32},
-                                                           {real_f64, DataType::f64},
-                                                           {real_f16, DataType::f16},
-                                                           {3, DataType::i8},
-                                                           {complex_f32, DataType::c32},
-                                                           {complex_f64, DataType::c64},
-                                                           {14, DataType::bf16},
-                                                           {28, DataType::f8},
-                                                           {29, DataType::f8}}};
-  const auto found = std::find_if(types.begin(), types.end(), [&](const auto& each) { return each.first == type; });
-  return found == types.end() ? std::nullopt : std::optional(found->second);
+bool Matrix::can_have(std::int64_t rows, std::int64_t columns) const {
+  return operation >= plain && operation <= conjugate_transpose && leading >= (operation == plain ? rows : columns);
 }
 
-std::size_t element_bytes(int type) {
-  return static_cast<std::size_t>(bytes_of(data_type(type).value_or(library::DataType::f32)));
+library::Array Matrix::array(std::int64_t rows, std::int64_t columns, std::int64_t batch) const {
+  const bool transposed = operation != plain;
+  return {address_of(data),
+          number_of(type),
+          rows,
+          columns,
+          batch,
+          transposed ? leading : 1,
+          transposed ? 1 : leading,
+          stride,
+          operation == conjugate_transpose,
+          listed};
 }
 
-bool is_nonzero(const void* scalar, int type) {
-  const auto* bytes = static_cast<const char*>(scalar);
-  return scalar != nullptr && std::any_of(bytes, bytes + element_bytes(type), [](char byte) { return byte != 0; });
+library::Array vector_at(Data data, int type, std::int64_t elements, std::int64_t step) {
+  const library::Number number = number_of(type);
+  const Address offset_bytes = step < 0 && data != nullptr ? (elements - 1) * -step * bytes_of(number) : 0;
+  return {address_of(data) + offset_bytes, number, elements, 1, 1, step};
 }
 
 ROOFCAST_EXPORT int cublasCreate_v2(Handle** handle) {
@@ -88,9 +116,17 @@ ROOFCAST_EXPORT int cublasLtDestroy(const Handle* handle) { return cublasDestroy
 ROOFCAST_SETTING(cublasSetStream_v2, cublasGetStream_v2, stream)
 ROOFCAST_SETTING(cublasSetPointerMode_v2, cublasGetPointerMode_v2, pointer_mode)
 ROOFCAST_SETTING(cublasSetMathMode, cublasGetMathMode, math_mode)
+ROOFCAST_SETTING(cublasSetAtomicsMode, cublasGetAtomicsMode, atomics_mode)
+ROOFCAST_SETTING(cublasSetEmulationStrategy, cublasGetEmulationStrategy, emulation_strategy)
+ROOFCAST_SETTING(cublasSetSmCountTarget, cublasGetSmCountTarget, sm_count_target)
 
 ROOFCAST_EXPORT int cublasSetWorkspace_v2() { return success; }
-ROOFCAST_EXPORT int cublasSetAtomicsMode() { return success; }
+ROOFCAST_EXPORT int cublasGetProperty(int part, int* value) {
+  return put_version_part(part, value, claimed_release) ? success : invalid_value;
+}
+ROOFCAST_ALIAS(cublasLtGetProperty, cublasGetProperty);
+ROOFCAST_EXPORT size_t cublasGetCudartVersion() { return claimed_runtime_version; }
+ROOFCAST_ALIAS(cublasLtGetCudartVersion, cublasGetCudartVersion);
 ROOFCAST_EXPORT size_t cublasLtGetVersion() { return claimed_version; }
 ROOFCAST_EXPORT int cublasGetVersion_v2(const Handle* /*handle*/, int* version) {
   if (version == nullptr) return invalid_value;
@@ -98,13 +134,10 @@ ROOFCAST_EXPORT int cublasGetVersion_v2(const Handle* /*handle*/, int* version) 
   return success;
 }
 
-ROOFCAST_EXPORT const char* cublasGetStatusName(int status) {
-  if (status == success) return "CUBLAS_STATUS_SUCCESS";
-  return status == not_initialised ? "CUBLAS_STATUS_NOT_INITIALIZED" : "CUBLAS_STATUS_INVALID_VALUE";
-}
-ROOFCAST_ALIAS(cublasGetStatusString, cublasGetStatusName);
+ROOFCAST_EXPORT const char* cublasGetStatusName(int status) { return words_for(status).name; }
+ROOFCAST_EXPORT const char* cublasGetStatusString(int status) { return words_for(status).text; }
 ROOFCAST_ALIAS(cublasLtGetStatusName, cublasGetStatusName);
-ROOFCAST_ALIAS(cublasLtGetStatusString, cublasGetStatusName);
+ROOFCAST_ALIAS(cublasLtGetStatusString, cublasGetStatusString);
 
 // The direction of a copy follows from its addresses.
 ROOFCAST_EXPORT int cublasSetMatrix(int rows, int columns, int bytes, const void* from, int from_leading, void* to,

@@ -3,18 +3,30 @@
 
 #include "libraries/cublas.hpp"
 #include "roofcast/library/sizes.hpp"
+#include "runtime.hpp"
 
 namespace roofcast::runtime::cublas {
 namespace {
 
+using library::Array;
 using library::DataType;
-using Data = const void*;
+using library::Number;
+using Long = std::int64_t;
+
+/// Older programs give a cudaDataType_t for the type of the sums.
+int compute_type_of(int type) {
+  if (type >= compute_f16) return type;
+  if (type == real_f64 || type == complex_f64) return compute_f64;
+  return type == real_f16 ? compute_f16 : type == real_i32 ? compute_i32 : compute_f32;
+}
+
+bool is_form_of(int compute_type, int base) { return compute_type == base || compute_type == base + 1; }
 
 /// f32 data goes to the tensor cores where the call or the handle allows a narrower type.
 DataType multiplied_type(DataType stored, int compute_type, int math_mode) {
   constexpr int first_fast_compute = 74;  // The range holds FAST_16F, FAST_16BF and FAST_TF32.
   constexpr int last_fast_compute = 77;
-  constexpr int math_mode_mask = 0xf;
+  constexpr int math_mode_mask = 0x7;
   constexpr int tensor_op_math = 1;
   constexpr int tf32_math = 3;
   const int math = math_mode & math_mode_mask;
@@ -23,147 +35,243 @@ DataType multiplied_type(DataType stored, int compute_type, int math_mode) {
   return stored == DataType::f32 && allowed ? DataType::tf32 : stored;
 }
 
-bool is_padded(const Matrix& matrix) {
-  return matrix.leading * static_cast<std::int64_t>(element_bytes(matrix.type)) % library::vector_bytes == 0;
+bool is_transposed(const Array& matrix) { return matrix.row_step != 1; }
+
+bool is_padded(const Array& matrix) {
+  return (is_transposed(matrix) ? matrix.row_step : matrix.column_step) * bytes_of(matrix.type) %
+             library::vector_bytes ==
+         0;
 }
 
-int compute_type_of(int type) { return type == real_f16 ? compute_f16 : compute_f32; }
+/// A batch that comes as a list of pointers has no operand that L2 could be said to hold.
+Data timed_operand(const Array& matrix) { return matrix.listed ? nullptr : pointer_to(matrix.address); }
 
 /// The type of alpha and beta.
 int scale_type(int compute_type, int c_type) {
-  if (compute_type == compute_f16 || compute_type == compute_f16 + 1) return real_f16;
-  return element_bytes(c_type) > sizeof(float) ? c_type : real_f32;
+  if (is_form_of(compute_type, compute_f16)) return real_f16;
+  if (is_form_of(compute_type, compute_i32)) return real_i32;
+  return c_type == real_f64 || c_type == complex_f32 || c_type == complex_f64 ? c_type : real_f32;
 }
 
-int gemm(const char* name, const Handle* handle, ColumnProduct product, Data beta) {
-  product.adds_to_c = is_nonzero(beta, scale_type(product.compute_type, product.c.type));
-  return record_product(name, handle, product);
+bool are_sizes(std::initializer_list<Long> sizes) {
+  return std::min(sizes) >= 0 && std::max(sizes) <= library::most_side;
 }
 
-int gemv(const char* name, const Handle* handle, int type, int operation, int m, int n, Data a, int lda, Data x,
-         Data beta, Data y, int batch) {
-  const bool transposed = operation != 0;
-  const int rows = transposed ? n : m;
-  const int depth = transposed ? m : n;
-  return gemm(name, handle,
-              {rows, 1, depth, {a, type, lda, transposed}, {x, type, depth}, {y, type, rows}, false, batch}, beta);
+int gemm(const char* name, const Handle* handle, Long m, Long n, Long k, Data alpha, const Matrix& a, const Matrix& b,
+         Data beta, const Matrix& c, Long batch, int sums_type) {
+  if (handle == nullptr) return not_initialised;
+  if (!are_sizes({m, n, k, batch}) || !a.can_have(m, k) || !b.can_have(k, n) || !c.can_have(m, n)) return invalid_value;
+  const int compute_type = compute_type_of(sums_type), scale = scale_type(compute_type, c.type);
+  const bool on_device = handle->pointer_mode != 0;
+  return record_product(name, *handle,
+                        {a.array(m, k, batch), b.array(k, n, batch), c.array(m, n, batch), c.array(m, n, batch),
+                         scalar_at(alpha, scale, on_device), scalar_at(beta, scale, on_device)},
+                        compute_type);
+}
+
+/// `leading` is the step of a vector.
+Array vectors_of(const Matrix& vector, Long elements, Long batch) {
+  Array array = vector_at(vector.data, vector.type, elements, vector.leading);
+  array.column_step = elements, array.batch = batch, array.batch_step = vector.stride, array.listed = vector.listed;
+  return array;
+}
+
+int gemv(const char* name, const Handle* handle, Long m, Long n, Data alpha, const Matrix& a, const Matrix& x,
+         Data beta, const Matrix& y, Long batch) {
+  if (handle == nullptr) return not_initialised;
+  if (a.operation != plain) std::swap(m, n);
+  if (!are_sizes({m, n, batch}) || !a.can_have(m, n)) return invalid_value;
+  if (x.listed && std::min(x.leading, y.leading) < 0) return record_uncounted(name), success;
+  if (n == 0) return success;
+  const int compute_type = a.type == real_f16 ? compute_f32 : compute_type_of(a.type);
+  const int scale = scale_type(compute_type, y.type);
+  const bool on_device = handle->pointer_mode != 0;
+  return record_product(
+      name, *handle,
+      {a.array(m, n, batch), vectors_of(x, n, batch), vectors_of(y, m, batch), vectors_of(y, m, batch),
+       scalar_at(alpha, scale, on_device), scalar_at(beta, scale, on_device)},
+      compute_type);
+}
+
+int ger(const char* name, const Handle* handle, Long m, Long n, Data alpha, const Matrix& x, const Matrix& y,
+        const Matrix& a) {
+  if (handle == nullptr) return not_initialised;
+  if (!are_sizes({m, n}) || !a.can_have(m, n) || x.leading == 0 || y.leading == 0) return invalid_value;
+  Array row = vectors_of(y, n, 1).transposed();
+  row.row_step = 1, row.conjugated = y.operation == conjugate_transpose;
+  return record_product(name, *handle,
+                        {vectors_of(x, m, 1), row, a.array(m, n), a.array(m, n),
+                         scalar_at(alpha, a.type, handle->pointer_mode != 0), library::constant(1)},
+                        compute_type_of(a.type));
 }
 
 }  // namespace
 
-int record_product(const char* name, const Handle* handle, const ColumnProduct& product) {
-  if (handle == nullptr) return not_initialised;
-  const auto [m, n, k, a, b, c, adds_to_c, batch, compute_type] = product;
-  if (std::min({m, n, k, batch}) < 0 || std::max({m, n, k, batch}) > library::most_side) return invalid_value;
-  if (a.leading < (a.transposed ? k : m) || b.leading < (b.transposed ? n : k) || c.leading < m) return invalid_value;
-  if (std::min({m, n, batch}) == 0) return success;
-  const std::optional<DataType> stored = data_type(a.type);
+int check_types(const library::Product& product, int compute_type) {
+  const Number a = product.a.type, b = product.b.type, d = product.d.type;
+  if (a == Number::other) return success;
+  const bool are_f8 = timed_type(a) == DataType::f8 && timed_type(b) == DataType::f8;
+  const bool are_doubles = a == Number::f64 || a == Number::c64;
+  const bool inputs_fit = are_f8 ? a == Number::e4m3 || b == Number::e4m3 : a == b;
+  const bool result_fits = d == a || bytes_of(a) == 1 || (bytes_of(a) == 2 && d == Number::f32);
+  const bool sums_fit = is_form_of(compute_type, compute_f16)   ? a == Number::f16 && d == Number::f16
+                        : is_form_of(compute_type, compute_i32) ? a == Number::i8
+                        : is_form_of(compute_type, compute_f64)
+                            ? are_doubles
+                            : !are_doubles || !is_form_of(compute_type, compute_f32);
+  return inputs_fit && result_fits && sums_fit ? success : not_supported;
+}
+
+int record_product(const char* name, const Handle& handle, const library::Product& product, int compute_type) {
+  if (const int status = check_types(product, compute_type); status != success) return status;
+  if (std::min({product.d.rows, product.d.columns, product.d.batch}) == 0) return success;
+  const std::optional<DataType> stored = timed_type(product.a.type);
   if (!stored) return record_uncounted(name), success;
-  // In row order, the same bytes are the transposed product of B and A.
-  const library::Gemm call{.m = n,
-                           .n = m,
-                           .k = std::max<std::int64_t>(k, 1),
-                           .batch = batch,
-                           .dtype = multiplied_type(*stored, compute_type, handle->math_mode),
-                           .a_transposed = b.transposed,
-                           .b_transposed = a.transposed,
-                           .adds_to_c = adds_to_c,
-                           .f16_sums = stored == DataType::f16 && scale_type(compute_type, c.type) == real_f16,
-                           .f32_result = element_bytes(a.type) < sizeof(float) && c.type == real_f32,
-                           .padded_rows = is_padded(a) && is_padded(b) && is_padded(c)};
-  record_call(call, {b.data, a.data, c.data}, handle->stream);
-  return success;
+
+  // The timing is in row order, in which a result in column order is the product of B's and A's transposes.
+  const bool in_rows = product.d.columns > 1 && is_transposed(product.d);
+  const Array left = in_rows ? product.a.transposed() : product.b, right = in_rows ? product.b.transposed() : product.a;
+  const Array d = in_rows ? product.d.transposed() : product.d;
+  const library::Gemm call{.m = d.columns,
+                           .n = d.rows,
+                           .k = std::max<Long>(product.a.columns, 1),
+                           .batch = d.batch,
+                           .dtype = multiplied_type(*stored, compute_type, handle.math_mode),
+                           .a_transposed = is_transposed(left),
+                           .b_transposed = is_transposed(right),
+                           .adds_to_c = product.beta.address == 0 && !product.beta.is_zero(),
+                           .f16_sums = is_form_of(compute_type, compute_f16),
+                           .f32_result = bytes_of(product.a.type) < sizeof(float) && d.type == Number::f32,
+                           .padded_rows = is_padded(left) && is_padded(right) && is_padded(d)};
+  return record_call(call, {timed_operand(left), timed_operand(right), timed_operand(d)}, handle.stream, product)
+             ? success
+             : execution_failed;
 }
 
-// A batch that comes as arrays of pointers has no operands that L2 could be said to hold.
-#define ROOFCAST_PRODUCTS_EX(suffix, Size)                                                                             \
-  ROOFCAST_EXPORT int cublasGemmEx##suffix(const Handle* handle, int ta, int tb, Size m, Size n, Size k, Data, Data a, \
-                                           int a_type, Size lda, Data b, int b_type, Size ldb, Data beta, Data c,      \
-                                           int c_type, Size ldc, int compute) {                                        \
-    return gemm(__func__, handle,                                                                                      \
-                {m, n, k, {a, a_type, lda, ta != 0}, {b, b_type, ldb, tb != 0}, {c, c_type, ldc}, false, 1, compute},  \
-                beta);                                                                                                 \
-  }                                                                                                                    \
-  ROOFCAST_EXPORT int cublasGemmStridedBatchedEx##suffix(                                                              \
-      const Handle* handle, int ta, int tb, Size m, Size n, Size k, Data, Data a, int a_type, Size lda, std::int64_t,  \
-      Data b, int b_type, Size ldb, std::int64_t, Data beta, Data c, int c_type, Size ldc, std::int64_t, Size batch,   \
-      int compute) {                                                                                                   \
-    return gemm(                                                                                                       \
-        __func__, handle,                                                                                              \
-        {m, n, k, {a, a_type, lda, ta != 0}, {b, b_type, ldb, tb != 0}, {c, c_type, ldc}, false, batch, compute},      \
-        beta);                                                                                                         \
-  }                                                                                                                    \
-  ROOFCAST_EXPORT int cublasGemmBatchedEx##suffix(const Handle* handle, int ta, int tb, Size m, Size n, Size k, Data,  \
-                                                  Data, int a_type, Size lda, Data, int b_type, Size ldb, Data beta,   \
-                                                  Data, int c_type, Size ldc, Size batch, int compute) {               \
-    return gemm(__func__, handle,                                                                                      \
-                {m,                                                                                                    \
-                 n,                                                                                                    \
-                 k,                                                                                                    \
-                 {nullptr, a_type, lda, ta != 0},                                                                      \
-                 {nullptr, b_type, ldb, tb != 0},                                                                      \
-                 {nullptr, c_type, ldc},                                                                               \
-                 false,                                                                                                \
-                 batch,                                                                                                \
-                 compute},                                                                                             \
-                beta);                                                                                                 \
+// Each function has a form for sizes of 32 bits, and one with the suffix _64.
+#define ROOFCAST_PRODUCTS_EX(suffix, Size)                                                                            \
+  ROOFCAST_EXPORT int cublasGemmStridedBatchedEx##suffix(                                                             \
+      const Handle* handle, int ta, int tb, Size m, Size n, Size k, Data alpha, Data a, int a_type, Size lda,         \
+      Long a_stride, Data b, int b_type, Size ldb, Long b_stride, Data beta, Data c, int c_type, Size ldc,            \
+      Long c_stride, Size batch, int compute) {                                                                       \
+    return gemm(__func__, handle, m, n, k, alpha, {a, a_type, lda, ta, a_stride}, {b, b_type, ldb, tb, b_stride},     \
+                beta, {c, c_type, ldc, plain, c_stride}, batch, compute);                                             \
+  }                                                                                                                   \
+  ROOFCAST_EXPORT int cublasGemmEx##suffix(const Handle* handle, int ta, int tb, Size m, Size n, Size k, Data alpha,  \
+                                           Data a, int a_type, Size lda, Data b, int b_type, Size ldb, Data beta,     \
+                                           Data c, int c_type, Size ldc, int compute) {                               \
+    return gemm(__func__, handle, m, n, k, alpha, {a, a_type, lda, ta}, {b, b_type, ldb, tb}, beta, {c, c_type, ldc}, \
+                1, compute);                                                                                          \
+  }                                                                                                                   \
+  ROOFCAST_EXPORT int cublasGemmBatchedEx##suffix(                                                                    \
+      const Handle* handle, int ta, int tb, Size m, Size n, Size k, Data alpha, Data a, int a_type, Size lda, Data b, \
+      int b_type, Size ldb, Data beta, Data c, int c_type, Size ldc, Size batch, int compute) {                       \
+    return gemm(__func__, handle, m, n, k, alpha, {a, a_type, lda, ta, 0, true}, {b, b_type, ldb, tb, 0, true}, beta, \
+                {c, c_type, ldc, plain, 0, true}, batch, compute);                                                    \
+  }                                                                                                                   \
+  ROOFCAST_EXPORT int cublasSgemmEx##suffix(const Handle* handle, int ta, int tb, Size m, Size n, Size k, Data alpha, \
+                                            Data a, int a_type, Size lda, Data b, int b_type, Size ldb, Data beta,    \
+                                            Data c, int c_type, Size ldc) {                                           \
+    return cublasGemmEx##suffix(handle, ta, tb, m, n, k, alpha, a, a_type, lda, b, b_type, ldb, beta, c, c_type, ldc, \
+                                compute_f32);                                                                         \
+  }                                                                                                                   \
+  ROOFCAST_ALIAS(cublasCgemmEx##suffix, cublasSgemmEx##suffix);                                                       \
+  /* Each group is timed as a batch of its own. */                                                                    \
+  ROOFCAST_EXPORT int cublasGemmGroupedBatchedEx##suffix(                                                             \
+      const Handle* handle, const int* ta, const int* tb, const Size* m, const Size* n, const Size* k,                \
+      const char* alphas, const Data* a, int a_type, const Size* lda, const Data* b, int b_type, const Size* ldb,     \
+      const char* betas, const Data* c, int c_type, const Size* ldc, Size groups, const Size* sizes, int compute) {   \
+    const Long step = bytes_of(number_of(scale_type(compute_type_of(compute), c_type)));                              \
+    int status = groups < 0 ? invalid_value : success;                                                                \
+    for (Long i = 0, first = 0; i < groups && status == success; first += sizes[i++]) {                               \
+      status = cublasGemmBatchedEx##suffix(handle, ta[i], tb[i], m[i], n[i], k[i], alphas + i * step, a + first,      \
+                                           a_type, lda[i], b + first, b_type, ldb[i], betas + i * step, c + first,    \
+                                           c_type, ldc[i], sizes[i], compute);                                        \
+    }                                                                                                                 \
+    return status;                                                                                                    \
   }
-ROOFCAST_PRODUCTS_EX(, int)
-ROOFCAST_PRODUCTS_EX(_64, std::int64_t)
 
-ROOFCAST_EXPORT int cublasSgemmEx(const Handle* handle, int ta, int tb, int m, int n, int k, Data alpha, Data a,
-                                  int a_type, int lda, Data b, int b_type, int ldb, Data beta, Data c, int c_type,
-                                  int ldc) {
-  return cublasGemmEx(handle, ta, tb, m, n, k, alpha, a, a_type, lda, b, b_type, ldb, beta, c, c_type, ldc,
-                      compute_f32);
-}
-
-#define ROOFCAST_GEMMS(letter, version, type)                                                                          \
-  ROOFCAST_EXPORT int cublas##letter##gemm##version(const Handle* handle, int ta, int tb, int m, int n, int k,         \
-                                                    Data alpha, Data a, int lda, Data b, int ldb, Data beta, Data c,   \
-                                                    int ldc) {                                                         \
-    return cublasGemmEx(handle, ta, tb, m, n, k, alpha, a, type, lda, b, type, ldb, beta, c, type, ldc,                \
-                        compute_type_of(type));                                                                        \
-  }                                                                                                                    \
-  ROOFCAST_EXPORT int cublas##letter##gemmBatched(const Handle* handle, int ta, int tb, int m, int n, int k,           \
-                                                  Data alpha, Data a, int lda, Data b, int ldb, Data beta, Data c,     \
-                                                  int ldc, int batch) {                                                \
-    return cublasGemmBatchedEx(handle, ta, tb, m, n, k, alpha, a, type, lda, b, type, ldb, beta, c, type, ldc, batch,  \
-                               compute_type_of(type));                                                                 \
-  }                                                                                                                    \
-  ROOFCAST_EXPORT int cublas##letter##gemmStridedBatched(                                                              \
-      const Handle* handle, int ta, int tb, int m, int n, int k, Data alpha, Data a, int lda, std::int64_t, Data b,    \
-      int ldb, std::int64_t, Data beta, Data c, int ldc, std::int64_t, int batch) {                                    \
-    return cublasGemmStridedBatchedEx(handle, ta, tb, m, n, k, alpha, a, type, lda, 0, b, type, ldb, 0, beta, c, type, \
-                                      ldc, 0, batch, compute_type_of(type));                                           \
+#define ROOFCAST_GEMM(name, suffix, Size, type)                                                                        \
+  ROOFCAST_EXPORT int name##suffix(const Handle* handle, int ta, int tb, Size m, Size n, Size k, Data alpha, Data a,   \
+                                   Size lda, Data b, Size ldb, Data beta, Data c, Size ldc) {                          \
+    return cublasGemmEx##suffix(handle, ta, tb, m, n, k, alpha, a, type, lda, b, type, ldb, beta, c, type, ldc, type); \
   }
-ROOFCAST_GEMMS(H, , real_f16)
-ROOFCAST_GEMMS(S, _v2, real_f32)
-ROOFCAST_GEMMS(D, _v2, real_f64)
-ROOFCAST_GEMMS(C, _v2, complex_f32)
-ROOFCAST_GEMMS(Z, _v2, complex_f64)
 
-#define ROOFCAST_GEMVS(letter, ger, type)                                                                          \
-  ROOFCAST_EXPORT int cublas##letter##gemv_v2(const Handle* handle, int operation, int m, int n, Data, Data a,     \
-                                              int lda, Data x, int, Data beta, Data y) {                           \
-    return gemv(__func__, handle, type, operation, m, n, a, lda, x, beta, y, 1);                                   \
-  }                                                                                                                \
-  ROOFCAST_EXPORT int cublas##letter##gemvBatched(const Handle* handle, int operation, int m, int n, Data, Data,   \
-                                                  int lda, Data, int, Data beta, Data, int, int batch) {           \
-    return gemv(__func__, handle, type, operation, m, n, nullptr, lda, nullptr, beta, nullptr, batch);             \
-  }                                                                                                                \
-  ROOFCAST_EXPORT int cublas##letter##gemvStridedBatched(const Handle* handle, int operation, int m, int n, Data,  \
-                                                         Data a, int lda, std::int64_t, Data x, int, std::int64_t, \
-                                                         Data beta, Data y, int, std::int64_t, int batch) {        \
-    return gemv(__func__, handle, type, operation, m, n, a, lda, x, beta, y, batch);                               \
-  }                                                                                                                \
-  ROOFCAST_EXPORT int cublas##letter##ger##_v2(const Handle* handle, int m, int n, Data, Data x, int, Data y, int, \
-                                               Data a, int lda) {                                                  \
-    return record_product(__func__, handle, {m, n, 1, {x, type, m}, {y, type, 1}, {a, type, lda}, true});          \
+#define ROOFCAST_GEMMS(letter, version, suffix, Size, type)                                                            \
+  ROOFCAST_GEMM(cublas##letter##gemm##version, suffix, Size, type)                                                     \
+  ROOFCAST_EXPORT int cublas##letter##gemmBatched##suffix(const Handle* handle, int ta, int tb, Size m, Size n,        \
+                                                          Size k, Data alpha, Data a, Size lda, Data b, Size ldb,      \
+                                                          Data beta, Data c, Size ldc, Size batch) {                   \
+    return cublasGemmBatchedEx##suffix(handle, ta, tb, m, n, k, alpha, a, type, lda, b, type, ldb, beta, c, type, ldc, \
+                                       batch, type);                                                                   \
+  }                                                                                                                    \
+  ROOFCAST_EXPORT int cublas##letter##gemmStridedBatched##suffix(                                                      \
+      const Handle* handle, int ta, int tb, Size m, Size n, Size k, Data alpha, Data a, Size lda, Long a_stride,       \
+      Data b, Size ldb, Long b_stride, Data beta, Data c, Size ldc, Long c_stride, Size batch) {                       \
+    return cublasGemmStridedBatchedEx##suffix(handle, ta, tb, m, n, k, alpha, a, type, lda, a_stride, b, type, ldb,    \
+                                              b_stride, beta, c, type, ldc, c_stride, batch, type);                    \
   }
-ROOFCAST_GEMVS(S, ger, real_f32)
-ROOFCAST_GEMVS(D, ger, real_f64)
-ROOFCAST_GEMVS(C, geru, complex_f32)
-ROOFCAST_GEMVS(Z, geru, complex_f64)
+
+#define ROOFCAST_GROUPED_GEMM(letter, suffix, Size, type)                                                            \
+  ROOFCAST_EXPORT int cublas##letter##gemmGroupedBatched##suffix(                                                    \
+      const Handle* handle, const int* ta, const int* tb, const Size* m, const Size* n, const Size* k,               \
+      const char* alphas, const Data* a, const Size* lda, const Data* b, const Size* ldb, const char* betas,         \
+      const Data* c, const Size* ldc, Size groups, const Size* sizes) {                                              \
+    return cublasGemmGroupedBatchedEx##suffix(handle, ta, tb, m, n, k, alphas, a, type, lda, b, type, ldb, betas, c, \
+                                              type, ldc, groups, sizes, type);                                       \
+  }
+
+#define ROOFCAST_BATCHED_GEMVS(letters, suffix, Size, type, y_type)                                                   \
+  ROOFCAST_EXPORT int cublas##letters##gemvBatched##suffix(const Handle* handle, int operation, Size m, Size n,       \
+                                                           Data alpha, Data a, Size lda, Data x, Size x_step,         \
+                                                           Data beta, Data y, Size y_step, Size batch) {              \
+    return gemv(__func__, handle, m, n, alpha, {a, type, lda, operation, 0, true}, {x, type, x_step, plain, 0, true}, \
+                beta, {y, y_type, y_step, plain, 0, true}, batch);                                                    \
+  }                                                                                                                   \
+  ROOFCAST_EXPORT int cublas##letters##gemvStridedBatched##suffix(                                                    \
+      const Handle* handle, int operation, Size m, Size n, Data alpha, Data a, Size lda, Long a_stride, Data x,       \
+      Size x_step, Long x_stride, Data beta, Data y, Size y_step, Long y_stride, Size batch) {                        \
+    return gemv(__func__, handle, m, n, alpha, {a, type, lda, operation, a_stride},                                   \
+                {x, type, x_step, plain, x_stride}, beta, {y, y_type, y_step, plain, y_stride}, batch);               \
+  }
+
+#define ROOFCAST_GER(name, Size, type, operation)                                                                      \
+  ROOFCAST_EXPORT int name(const Handle* handle, Size m, Size n, Data alpha, Data x, Size x_step, Data y, Size y_step, \
+                           Data a, Size lda) {                                                                         \
+    return ger(__func__, handle, m, n, alpha, {x, type, x_step}, {y, type, y_step, operation}, {a, type, lda});        \
+  }
+
+#define ROOFCAST_TYPED_PRODUCTS(letter, ger, suffix, Size, type)                                                       \
+  ROOFCAST_GEMMS(letter, _v2, suffix, Size, type)                                                                      \
+  ROOFCAST_BATCHED_GEMVS(letter, suffix, Size, type, type)                                                             \
+  ROOFCAST_GER(cublas##letter##ger##_v2##suffix, Size, type, plain)                                                    \
+  ROOFCAST_EXPORT int cublas##letter##gemv_v2##suffix(const Handle* handle, int operation, Size m, Size n, Data alpha, \
+                                                      Data a, Size lda, Data x, Size x_step, Data beta, Data y,        \
+                                                      Size y_step) {                                                   \
+    return gemv(__func__, handle, m, n, alpha, {a, type, lda, operation}, {x, type, x_step}, beta, {y, type, y_step},  \
+                1);                                                                                                    \
+  }
+
+// clang-format off
+#define ROOFCAST_PRODUCTS(suffix, Size)                                        \
+  ROOFCAST_PRODUCTS_EX(suffix, Size)                                           \
+  ROOFCAST_TYPED_PRODUCTS(S, ger, suffix, Size, real_f32)                      \
+  ROOFCAST_TYPED_PRODUCTS(D, ger, suffix, Size, real_f64)                      \
+  ROOFCAST_TYPED_PRODUCTS(C, geru, suffix, Size, complex_f32)                  \
+  ROOFCAST_TYPED_PRODUCTS(Z, geru, suffix, Size, complex_f64)                  \
+  ROOFCAST_GEMMS(H, , suffix, Size, real_f16)                                  \
+  ROOFCAST_GEMM(cublasCgemm3m, suffix, Size, complex_f32)                      \
+  ROOFCAST_GEMM(cublasZgemm3m, suffix, Size, complex_f64)                      \
+  ROOFCAST_GROUPED_GEMM(S, suffix, Size, real_f32)                             \
+  ROOFCAST_GROUPED_GEMM(D, suffix, Size, real_f64)                             \
+  ROOFCAST_BATCHED_GEMVS(HSH, suffix, Size, real_f16, real_f16)                \
+  ROOFCAST_BATCHED_GEMVS(HSS, suffix, Size, real_f16, real_f32)                \
+  ROOFCAST_BATCHED_GEMVS(TST, suffix, Size, real_bf16, real_bf16)              \
+  ROOFCAST_BATCHED_GEMVS(TSS, suffix, Size, real_bf16, real_f32)               \
+  ROOFCAST_GER(cublasCgerc_v2##suffix, Size, complex_f32, conjugate_transpose) \
+  ROOFCAST_GER(cublasZgerc_v2##suffix, Size, complex_f64, conjugate_transpose)
+// clang-format on
+ROOFCAST_PRODUCTS(, int)
+ROOFCAST_PRODUCTS(_64, Long)
 
 }  // namespace roofcast::runtime::cublas

@@ -61,7 +61,7 @@ void record_layer(const Handle& handle, const Network& network, const Sequences&
     if (direction == Direction::data_gradient) call = {.m = rows, .n = width, .k = gate_rows, .dtype = call.dtype};
     if (direction == Direction::weight_gradient) {
       call = {.m = gate_rows, .n = width, .k = rows, .dtype = call.dtype, .a_transposed = true, .adds_to_c = true};
-      return record_call(call, {nullptr, nullptr, place}, handle.stream);
+      return void(record_call(call, {nullptr, nullptr, place}, handle.stream));
     }
     record_call(call, {nullptr, place, nullptr}, handle.stream);
   };

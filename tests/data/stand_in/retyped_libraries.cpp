@@ -2,7 +2,7 @@
 // clang-format off
 #include "retyped.hpp"
 
-#include "libraries/cublas_lt.cpp"
+#include "libraries/cublas_lt.hpp"
 #include "libraries/cudnn_convolutions.cpp"
 #include "libraries/cudnn_descriptor.cpp"
 #include "libraries/cudnn_graph.cpp"
@@ -26,20 +26,31 @@ SAME(compute_f16, CUBLAS_COMPUTE_16F);
 SAME(compute_f32, CUBLAS_COMPUTE_32F);
 SAME(row_order, CUBLASLT_ORDER_ROW);
 
-SAME(layout_type, CUBLASLT_MATRIX_LAYOUT_TYPE);
-SAME(layout_order, CUBLASLT_MATRIX_LAYOUT_ORDER);
-SAME(layout_rows, CUBLASLT_MATRIX_LAYOUT_ROWS);
-SAME(layout_columns, CUBLASLT_MATRIX_LAYOUT_COLS);
-SAME(layout_leading, CUBLASLT_MATRIX_LAYOUT_LD);
-SAME(layout_batch, CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT);
+SAME(execution_failed, CUBLAS_STATUS_EXECUTION_FAILED);
+SAME(not_supported, CUBLAS_STATUS_NOT_SUPPORTED);
+SAME(real_i8, CUDA_R_8I);
+SAME(complex_f16, CUDA_C_16F);
+SAME(real_i32, CUDA_R_32I);
+SAME(real_bf16, CUDA_R_16BF);
+SAME(real_i64, CUDA_R_64I);
+SAME(real_e4m3, CUDA_R_8F_E4M3);
+SAME(real_e5m2, CUDA_R_8F_E5M2);
+SAME(compute_f64, CUBLAS_COMPUTE_64F);
+SAME(compute_i32, CUBLAS_COMPUTE_32I);
+SAME(conjugate_transpose, CUBLAS_OP_C);
 
-SAME(matmul_compute, CUBLASLT_MATMUL_DESC_COMPUTE_TYPE);
-SAME(matmul_scale_type, CUBLASLT_MATMUL_DESC_SCALE_TYPE);
-SAME(matmul_pointer_mode, CUBLASLT_MATMUL_DESC_POINTER_MODE);
-SAME(matmul_transa, CUBLASLT_MATMUL_DESC_TRANSA);
-SAME(matmul_transb, CUBLASLT_MATMUL_DESC_TRANSB);
+SAME(no_epilogue, CUBLASLT_EPILOGUE_DEFAULT);
+SAME(relu_epilogue | bias_epilogue, CUBLASLT_EPILOGUE_RELU_BIAS);
+SAME(gelu_epilogue | auxiliary_epilogue, CUBLASLT_EPILOGUE_GELU_AUX);
+SAME(gelu_gradient_epilogue | auxiliary_epilogue | bias_gradient_epilogue, CUBLASLT_EPILOGUE_DGELU_BGRAD);
+SAME(relu_gradient_epilogue | auxiliary_epilogue, CUBLASLT_EPILOGUE_DRELU);
+SAME(a_sums_epilogue, CUBLASLT_EPILOGUE_BGRADA);
+SAME(b_sums_epilogue, CUBLASLT_EPILOGUE_BGRADB);
 
-static_assert(sizeof(Attributes) <= sizeof(cublasLtMatrixLayoutOpaque_t));
+static_assert(sizeof(Layout) <= sizeof(cublasLtMatrixLayoutOpaque_t));
+static_assert(sizeof(Matmul) <= sizeof(cublasLtMatmulDescOpaque_t));
+static_assert(sizeof(MatrixTransform) <= sizeof(cublasLtMatrixTransformDescOpaque_t));
+static_assert(sizeof(Preference) <= sizeof(cublasLtMatmulPreferenceOpaque_t));
 SAME_MEMBER(HeuristicResult, algorithm, cublasLtMatmulHeuristicResult_t, algo);
 SAME_MEMBER(HeuristicResult, workspace_bytes, cublasLtMatmulHeuristicResult_t, workspaceSize);
 SAME_MEMBER(HeuristicResult, state, cublasLtMatmulHeuristicResult_t, state);

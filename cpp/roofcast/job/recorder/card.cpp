@@ -84,15 +84,24 @@ void Card::take_launch(ProcessMemory& memory, const messages::Queue& queue, cons
   make_room(memory);
 }
 
-void Card::call(ProcessMemory& memory, const messages::Queue& queue, CallStep call) {
-  later([this, &memory, queue, call = std::move(call)] {
-    const std::shared_ptr<values::Work> work = values::library_work(call);
+void Card::call(ProcessMemory& memory, const messages::Queue& queue, CallStep call,
+                std::shared_ptr<const library::Computation> computation) {
+  later([this, &memory, queue, call = std::move(call), computation = std::move(computation)] {
+    const auto read = [&](const MemoryRange& range) -> std::optional<std::string> {
+      if (!keeps_values_) return std::nullopt;
+      values::Trust trust;
+      std::string bytes = values::read_rows(memory.contents, {range.address, range.bytes}, evaluator_, trust);
+      return trust.exact() ? std::optional(std::move(bytes)) : std::nullopt;
+    };
+    const std::shared_ptr<values::Work> work = values::library_work(call, computation, read);
     for (const MemoryRange& array : work->arrays) {
       memory.addresses.note_pointer(array.address);
       reach(memory, queue, array);
     }
     add_turn(queue, steps.call(call));
-    if (keeps_values_) values::submit(values::step_for(work, nullptr, memory.contents), memory.contents);
+    if (!keeps_values_) return;
+    values::submit(values::library_step(work, *computation, memory.contents, evaluator_.instructions_left()),
+                   memory.contents);
   });
 }
 

@@ -6,6 +6,7 @@
 #include "roofcast/job/recorder/step_table.hpp"
 #include "roofcast/job/recorder/stream_order.hpp"
 #include "roofcast/job/values/rows.hpp"
+#include "roofcast/library/computation.hpp"
 
 namespace roofcast::recorder {
 
@@ -22,7 +23,8 @@ class Card {
 
   // These only add to the backlog.
   void launch(ProcessMemory& memory, const messages::Queue& queue, LaunchCall call);
-  void call(ProcessMemory& memory, const messages::Queue& queue, CallStep call);
+  void call(ProcessMemory& memory, const messages::Queue& queue, CallStep call,
+            std::shared_ptr<const library::Computation> computation);
   void move(ProcessMemory& memory, const messages::Queue& queue, const messages::Move& move);
   void migrate(ProcessMemory& memory, const messages::Queue& queue, const messages::Migration& migration);
   void write(ProcessMemory& memory, const values::Rows& to, std::string_view bytes);

@@ -181,7 +181,7 @@ struct Printed {
   using Reply = std::uint64_t;  ///< So many bytes follow.
 };
 
-/// The tail is the operands' addresses.
+/// The tail is a library::Computation, and then the operands' addresses.
 struct Call {
   library::LibraryCall call;
 };
@@ -222,7 +222,7 @@ struct Profiler {
 
 /// The tail names a call. For `private_interface` it is the caller's path, and for `no_address_space` the limit.
 struct Remark {
-  enum class Kind : std::uint8_t { uncounted, unknown_result, refused, private_interface, no_address_space };
+  enum class Kind : std::uint8_t { uncounted, refused, private_interface, no_address_space };
   Kind kind = Kind::uncounted;
 };
 

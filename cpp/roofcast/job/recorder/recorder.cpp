@@ -136,8 +136,11 @@ class Recorder::Handler {
 
   void operator()(const messages::Call& call) {
     CallStep step{call.call, {}, {.submission = submission()}};
-    for_each_word(tail_, [&](std::size_t /*offset*/, std::uint64_t address) { step.addresses.push_back(address); });
-    card_.call(memory_, queue_, std::move(step));
+    auto computation = std::make_shared<library::Computation>();
+    const std::size_t bytes = tail_.copy(reinterpret_cast<char*>(computation.get()), sizeof *computation);
+    for_each_word(tail_.substr(bytes),
+                  [&](std::size_t /*offset*/, std::uint64_t address) { step.addresses.push_back(address); });
+    card_.call(memory_, queue_, std::move(step), std::move(computation));
     self_.count_guessed_reads();
     ++self_.steps_taken_;
   }
@@ -184,7 +187,6 @@ class Recorder::Handler {
   void operator()(const messages::Remark& remark) {
     using Kind = messages::Remark::Kind;
     if (remark.kind == Kind::uncounted && self_.counting_) add_calls(self_.run_.uncounted, tail_);
-    if (remark.kind == Kind::unknown_result) ++self_.guessed_reads_[std::string(tail_)];
     if (remark.kind == Kind::private_interface) self_.warn(private_interface_message(tail_));
     if (remark.kind == Kind::no_address_space) self_.warn(address_space_message(tail_));
     if (remark.kind == Kind::refused) {

@@ -27,6 +27,7 @@ class Evaluator {
   /// Runs an attempt whose inputs are known, and keeps no result.
   execution::Outcome try_out(Step& step, const Attempt& attempt, const execution::Options& options);
 
+  [[nodiscard]] std::int64_t instructions_left() const { return left_for_host_; }
   [[nodiscard]] std::int64_t executed_instructions() const { return executed_instructions_; }
 
  private:

@@ -1,11 +1,23 @@
 #pragma once
 
+#include <functional>
+
 #include "roofcast/job/job.hpp"
 #include "roofcast/job/values/step.hpp"
+#include "roofcast/library/computation.hpp"
 
 namespace roofcast::values {
 
-/// What a call of cuBLAS or cuDNN does to memory.
-std::shared_ptr<Work> library_work(const CallStep& call);
+/// Returns what device memory holds now, or nothing if that is not known exactly.
+using ExactBytes = std::function<std::optional<std::string>(const MemoryRange& range)>;
+
+/// What a library's call does to memory. `read` is asked only for a batch's list of pointers.
+std::shared_ptr<Work> library_work(const CallStep& call, const std::shared_ptr<const library::Computation>& computation,
+                                   const ExactBytes& read);
+
+/// A product of guesses is no better than a guess. So unless it is tiny it is guessed too, and nothing runs for its
+/// sake.
+std::shared_ptr<Step> library_step(const std::shared_ptr<Work>& work, const library::Computation& computation,
+                                   const MemoryMap& memory, std::int64_t instructions_left);
 
 }  // namespace roofcast::values

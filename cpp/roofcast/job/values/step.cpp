@@ -47,6 +47,25 @@ Output::~Output() {
   doomed = nullptr;
 }
 
+namespace {
+
+/// An output counts only where its step was seen to write.
+bool foresees_guess(const Piece& piece, const MemoryRange& read) {
+  const MemoryRange part = overlap_of(piece.range, read);
+  if (part.bytes == 0 || piece.output() == nullptr) return part.bytes > 0 && !piece.trust.exact();
+  const Output& output = **piece.output();
+  const MemoryRange own{part.address - piece.shift, part.bytes};
+  if (!output.step)
+    return std::ranges::any_of(output.result, [&](const Piece& known) {
+      return !known.trust.exact() && overlap_of(known.range, own).bytes > 0;
+    });
+  return output.step->foreseen_guess && std::ranges::any_of(output.step->work->uses, [&](const Use& use) {
+           return use.writes && overlap_of(use.sampled, own).bytes > 0;
+         });
+}
+
+}  // namespace
+
 std::shared_ptr<Step> step_for(std::shared_ptr<Work> work, std::shared_ptr<const std::string> details,
                                const MemoryMap& memory) {
   const auto step = std::make_shared<Step>(Step{std::move(work), std::move(details)});
@@ -54,6 +73,10 @@ std::shared_ptr<Step> step_for(std::shared_ptr<Work> work, std::shared_ptr<const
   step->number = ++steps;
   step->found.reserve(step->work->arrays.size());
   for (const MemoryRange& array : step->work->arrays) step->found.push_back(memory.within(array));
+  for (const Use& use : step->work->uses) {
+    if (use.writes) continue;
+    for (const Piece& piece : step->found[use.array]) step->foreseen_guess |= foresees_guess(piece, use.sampled);
+  }
   return step;
 }
 

@@ -68,8 +68,9 @@ struct Step {
   std::vector<std::weak_ptr<Output>> outputs{};  ///< those that have expired were overwritten or freed
   std::vector<MemoryRange> further{};            ///< by use, what earlier runs have shown to be required
   int repeats = 0;
-  std::uint64_t number = 0;  ///< higher for later steps
-  std::uint64_t visit = 0;   ///< marks it in a search
+  bool foreseen_guess = false;  ///< it will be guessed, or is seen to read what will be
+  std::uint64_t number = 0;     ///< higher for later steps
+  std::uint64_t visit = 0;      ///< marks it in a search
 };
 
 struct Sample;
