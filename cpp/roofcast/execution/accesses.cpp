@@ -19,8 +19,10 @@ constexpr Sources bit_of_root(std::size_t root) { return Sources{1} << std::min<
 
 class PointerFlow {
  public:
-  PointerFlow(const Code& code, const std::vector<Root>& roots)
-      : code_(code),
+  /// With `of_handles` it finds the accesses to textures, and else all others.
+  PointerFlow(const Code& code, const std::vector<Root>& roots, bool of_handles)
+      : of_handles_(of_handles),
+        code_(code),
         roots_(roots),
         on_entry_(code.nodes.size(), State(code.kernel.variable_count)),
         decided_by_data_(code.nodes.size()),
@@ -36,6 +38,7 @@ class PointerFlow {
   [[nodiscard]] std::vector<GlobalAccess> accesses() const {
     std::vector<GlobalAccess> found;
     for (const auto& [instruction, use] : uses_) {
+      if ((code_.kernel.forms[use.effect->form].window == Window::texture) != of_handles_) continue;
       const WideEffect::Kind kind = use.effect->kind;
       found.push_back({instruction, kind != WideEffect::Kind::store, kind != WideEffect::Kind::load,
                        roots_in(use.address), (use.address & loaded_pointer) != 0, (use.address & memory_contents) != 0,
@@ -80,7 +83,8 @@ class PointerFlow {
     if (given.bank != 0) return 0;
     if (offset == sass::parameter_pointer_offset(listing.architecture)) return parameter_pointer;
     // A pointer is followed by its upper word alone, since code derives counts from the alignment of the lower one.
-    return given.value == offset ? 0 : sources_of(Root{offset});
+    // Of a texture's handle, code reads only the lower one.
+    return (given.value == offset) != of_handles_ ? 0 : sources_of(Root{offset});
   }
 
   [[nodiscard]] Sources at(const State& state, Slot slot) const {
@@ -102,7 +106,10 @@ class PointerFlow {
       (i < sass::address_inputs ? address : operands) |= at(state, effect.in[i]);
     if (effect.kind != WideEffect::Kind::atomic)
       address |= at(state, effect.in[sass::address_inputs]) & memory_contents;
-    if (form.window == Window::texture && (at(state, effect.in[0]) & memory_contents) != 0) address |= loaded_pointer;
+    if (form.window == Window::texture) {
+      const Sources handle = at(state, effect.in[0]);
+      address = (address & memory_contents) | handle | ((handle & memory_contents) != 0 ? loaded_pointer : 0);
+    }
     const bool holds_pointer = form.access.width_bytes >= sizeof(u64);
 
     Sources loaded = address & memory_contents;
@@ -195,6 +202,7 @@ class PointerFlow {
     return place->second;
   }
 
+  bool of_handles_;
   const Code& code_;
   const std::vector<Root>& roots_;
   std::vector<Sources> givens_;
@@ -217,7 +225,10 @@ class PointerFlow {
 }  // namespace
 
 std::vector<GlobalAccess> find_accesses(const Code& code, const std::vector<Root>& roots) {
-  return PointerFlow(code, roots).accesses();
+  std::vector<GlobalAccess> found = PointerFlow(code, roots, false).accesses();
+  if (std::ranges::count(code.kernel.forms, Window::texture, &sass::MemoryForm::window) > 0)
+    std::ranges::copy(PointerFlow(code, roots, true).accesses(), std::back_inserter(found));
+  return found;
 }
 
 }  // namespace roofcast::execution

@@ -48,6 +48,20 @@ TEST_P(Language, SwitchesPartTheLanes) {
   EXPECT_EQ(std::vector(out.begin() + 24, out.end()), (std::vector{3, 100, 2, 33, 0, 5, 0, -7, 0, 4}));
 }
 
+TEST_P(Language, AFetchFollowsItsHandleAlone) {
+  std::vector<float> handle(1), places(1), out(1);
+  const TestLaunch launch(kernel("fetch"), {1}, {1}, handle, places, out);
+  std::set<std::vector<int>> led_by_data;
+  for (const GlobalAccess& access : launch.accesses()) {
+    if (access.depends_on_data && !access.writes) led_by_data.insert(access.roots);
+  }
+  if (GetParam().second != "-G") {
+    EXPECT_EQ(led_by_data, (decltype(led_by_data){std::vector{0}}));
+  }
+  EXPECT_EQ(launch.executable.run(launch.stores(), launch.launch).ending, Outcome::Ending::stuck)
+      << "it has no texture";
+}
+
 TEST_P(Language, BarrierObjectsAwaitThreadsAndCopies) {
   std::vector<int> values(64);
   std::iota(values.begin(), values.end(), 0);

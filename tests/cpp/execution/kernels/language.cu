@@ -61,3 +61,5 @@ KERNEL barrier_object(int* values) {
     barrier.arrive_and_wait();
   }
 }
+
+KERNEL fetch(cudaTextureObject_t row, const float* places, float* out) { *out = tex1D<float>(row, *places); }
