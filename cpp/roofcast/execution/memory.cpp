@@ -160,6 +160,7 @@ const Operation* load_lanes(const Operation* operation, Warp& warp) {
       for (std::size_t lane = 0; lane < warp_size; ++lane) {
 #pragma GCC unroll 8
         for (int word = 0; word < Count; ++word)
+          // NOLINTNEXTLINE(bugprone-signed-char-misuse): a signed load extends its sign.
           words[word][lane] = unit_at<Unit>(data + lane * width_bytes + word * sizeof(Unit));
       }
     };
@@ -216,7 +217,7 @@ Unit combine_at(std::byte* place, sass::AtomicFunction combine, u64 operand, u64
 
 template <class Unit>
 const Operation* combine_lanes(const Operation* operation, Warp& warp) {
-  constexpr std::size_t words_per_unit = sizeof(Unit) / sizeof(u32);
+  constexpr std::size_t words_per_unit = sass::words_of<Unit>;
   const WideRows& rows = *operation->wide;
   const std::size_t words = rows.out.size();
   const u32 served = serve_lanes(*operation, warp, words * sizeof(u32), [&](const Places& places) {
