@@ -32,7 +32,7 @@ def test_a_solver_goes_round_until_it_has_converged(run):
     assert {kernel.name: kernel.calls for kernel in job.kernels} == {"fill": 1, "halve": 17}
 
 
-@pytest.mark.parametrize("scene", ["pool", "variables"])
+@pytest.mark.parametrize("scene", ["pool", "variables", "one_place"])
 def test_results_are_right(run, scene):
     job = run(scene)
     assert (job.exit_status, job.unknown_reads) == (0, [])

@@ -196,8 +196,12 @@ const Operation* store_lanes(const Operation* operation, Warp& warp) {
     if (places.pattern == Places::Pattern::side_by_side && places.lanes == ~0U)
       return void(std::memcpy(places.data, units.data(), sizeof units));
     std::byte* const data = places.data;
-    for_each_lane(places.lanes,
-                  [&](int lane) { std::memcpy(data + places.offsets[lane], &units[lane], sizeof units[0]); });
+    // Where lanes store to one place, a card keeps the lowest one's value. Programs rely on it after a shuffled sum.
+    for (u32 rest = places.lanes; rest != 0;) {
+      const int lane = std::bit_width(rest) - 1;
+      rest ^= 1U << lane;
+      std::memcpy(data + places.offsets[lane], &units[lane], sizeof units[0]);
+    }
   });
   return operation + 1;
 }

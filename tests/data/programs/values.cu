@@ -43,6 +43,8 @@ __global__ void scatter(const int* places, const int* in, int* out) {
   out[places[thread_index()]] = in[thread_index()];
 }
 
+__global__ void race(int* out) { *out = 10 + threadIdx.x; }
+
 struct Settings {
   int factor, offset;
 };
@@ -115,6 +117,12 @@ void variables() {
   EXPECT(read(out)[0] == 507 && seen == 42);
 }
 
+void one_place() {
+  int* out = device_array(1);
+  race<<<1, 32>>>(out);
+  EXPECT(read(out)[0] == 10);
+}
+
 void managed() {
   constexpr int many = 64 * n;
   int* values;
@@ -149,6 +157,7 @@ int main(int argc, char** argv) {
   if (scene == "pool") pool();
   if (scene == "guess") guess(argc > 2);
   if (scene == "variables") variables();
+  if (scene == "one_place") one_place();
   if (scene == "managed") managed();
   if (scene == "print") print();
 }
