@@ -97,7 +97,8 @@ void register_job(py::module_& module) {
       .def(py::init<std::int64_t, std::optional<double>, std::vector<std::string>, bool, std::string, double>());
   py::class_<StudiedJob>(module, "JobStudy")
       .def(
-          "report", [](const StudiedJob& study, bool all) { return report_of(study, all); }, without_gil())
+          "report", [](const StudiedJob& study, bool all, const std::string& by) { return report_of(study, all, by); },
+          without_gil())
       .def("outcome", [](const StudiedJob& study) { return outcome_of(study.total); })
       .def("saved_as", [](const StudiedJob& study) { return py::bytes(study.saved_as); })
       .def("save_timeline", &save_timeline, without_gil())

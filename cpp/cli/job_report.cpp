@@ -5,6 +5,7 @@
 #include "roofcast/base/files.hpp"
 #include "roofcast/base/format.hpp"
 #include "roofcast/report/answers.hpp"
+#include "roofcast/report/job_groups_view.hpp"
 #include "roofcast/report/job_view.hpp"
 
 namespace roofcast::cli {
@@ -33,6 +34,7 @@ Options ReportOptions::options() {
       {sensitivity, "--sensitivity", "Show which hardware figure would buy the most"},
       {no_advice, "--no-advice", "Leave out the advice, which may recompile the kernel"},
       {launch, "--launch", "N", "In a job, --kernel opens that kernel's longest launch. This opens its Nth longest"},
+      {by, "--by", "GROUP", "Total a job by kernel, kind, range, module, operator or line"},
       {timeline, "--timeline", "FILE.json", "Also write a job's timeline, which Perfetto opens"}};
 }
 
@@ -48,6 +50,8 @@ Report launch_report(const KernelStep& step, const Device& device, const ReportO
 }
 
 void check_job_options(const StepOptions& given, const ReportOptions& asked, const std::string& job) {
+  if (asked.by) check_grouping(*asked.by);
+  if (asked.by && given.code.kernel) fail("--by is for a whole job, and --kernel opens one launch");
   if (given.code.kernel) return;
   ReportOptions of_one_launch{
       .explain = asked.explain, .annotate = asked.annotate, .sensitivity = asked.sensitivity, .launch = asked.launch};
@@ -68,7 +72,7 @@ Report whole_job_report(GivenJob job, const Device& device, StepOptions given, c
   if (asked.timeline) write_file(*asked.timeline, timeline_of(study.total));
   if (kernel) return opened_launch_report(job, study.total, device, *kernel, given, asked);
   if (!asked.no_advice) advise(study.total, progress);
-  return report_of(study, asked.all);
+  return report_of(study, asked.all, asked.by.value_or("kernel"));
 }
 
 }  // namespace roofcast::cli

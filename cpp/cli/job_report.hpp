@@ -15,6 +15,7 @@ struct ReportOptions {
   bool no_advice = false;
   std::optional<int> launch;
   Text timeline;
+  Text by;
 
   Options options();
 };

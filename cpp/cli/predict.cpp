@@ -19,7 +19,8 @@ struct PredictCommand {
   }
 
   [[nodiscard]] Report report_on_launch(GivenJob& job, const KernelStep& launch, const Device& device) const {
-    if (asked.launch || asked.timeline) fail("--launch and --timeline are for a job of several steps");
+    if (asked.launch || asked.timeline || asked.by)
+      fail("--launch, --timeline and --by are for a job of several steps");
     job.apply(step);
     if (save) check_launch_file_path(*save);
     Report report = launch_report(launch, device, asked);

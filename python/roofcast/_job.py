@@ -20,7 +20,22 @@ from ._devices import DeviceLike, native_device
 from ._job_builder import Job
 from ._prediction import Prediction
 from ._result import Result, TimedResult
-from .parts import CallTotal, CopyTotal, CountedCall, JobAdvice, KernelTotal, MemoryFit, StepTotal, WhatIf
+from .parts import (
+    CallTotal,
+    CopyTotal,
+    CountedCall,
+    Grouping,
+    JobAdvice,
+    KernelTotal,
+    KindTotal,
+    MemoryFit,
+    ModuleTotal,
+    OperatorTotal,
+    RangeTotal,
+    RepeatingStep,
+    StepTotal,
+    WhatIf,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -59,6 +74,18 @@ class JobTotal(TimedResult):
     """By shape, longest first."""
     copies: list[CopyTotal]
     """Copies and memsets by kind, longest first."""
+    kinds: list[KindTotal]
+    """By kind of work, longest first, and then the time in which the card is idle."""
+    ranges: list[RangeTotal]
+    """By the ranges that a program marks, with NVTX or PyTorch's `record_function`."""
+    modules: list[ModuleTotal]
+    """By PyTorch's modules, each with its backward pass."""
+    operators: list[OperatorTotal]
+    """By the operators of PyTorch, and the algorithms of CUB and Thrust."""
+    lines: list[OperatorTotal]
+    """By the innermost line of the user's own PyTorch script, named as in "train.py:12"."""
+    repeating_step: RepeatingStep | None
+    """The step that a program repeats, apart from its set-up and warm-up."""
     gap_seconds: float
     """Between launches."""
     overlap_seconds: float
@@ -68,7 +95,7 @@ class JobTotal(TimedResult):
     memory: MemoryFit
     """Whether it fits the card, and with what room."""
     advice: list[JobAdvice]
-    """Changes to the longest kernels, by their gain to the whole."""
+    """Changes to the program and to the user's own longest kernels, by their gain to the whole."""
     steps: list[StepTotal]
     """In order, each with its gaps. For a program, one for each kernel, library call and kind of copy."""
     assumptions: list[str]
@@ -79,7 +106,7 @@ class JobTotal(TimedResult):
     _main_table = "steps"
 
     def __init__(self, study: _core.JobStudy) -> None:
-        super().__init__(study.report(False), study.outcome())
+        super().__init__(study.report(False, b"kernel"), study.outcome())
         self._study = study
 
     def __getstate__(self) -> dict[str, Any]:
@@ -90,20 +117,20 @@ class JobTotal(TimedResult):
             raise Error("a copy of a job's total has only its figures; predict the job again")
         return self._study
 
-    def report(self, *, all: bool = False) -> Result:
-        """With `all`, a report of every kernel, piece of advice and assumption."""
-        return Result(self._whole().report(flag(all, "all")))
+    def report(self, *, all: bool = False, by: Grouping = "kernel") -> Result:
+        """With `all`, a report of every kernel, piece of advice and assumption. `by` groups its main table."""
+        return Result(self._whole().report(flag(all, "all"), native_text(by, "by")))
 
     def launch(self, kernel: str, number: int = 1, *, set: Settings | None = None) -> Prediction:
         """The prediction for one of a kernel's distinct launches, which count from 1, longest first."""
         inputs = self._whole().launch(native_text(kernel, "kernel"), whole_number(number, "number"))
         return Prediction(*inputs, native_settings(set))
 
-    def plot(self) -> Axes:
-        """A bar for each of the longest kernels, calls and copies; the same as `roofcast.plot.job`."""
+    def plot(self, by: Grouping | None = None) -> Axes:
+        """A bar for each of the longest kernels or groups; the same as `roofcast.plot.job`."""
         from .plot import job
 
-        return job(self)
+        return job(self, by=by)
 
     def save_timeline(self, path: Path) -> None:
         """Writes a JSON file that Perfetto (ui.perfetto.dev) opens. It never replaces one of the job's own files."""

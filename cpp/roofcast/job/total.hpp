@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "roofcast/advice/advice.hpp"
+#include "roofcast/job/breakdown.hpp"
 #include "roofcast/job/job.hpp"
 #include "roofcast/job/progress.hpp"
 #include "roofcast/model/prediction.hpp"
@@ -30,6 +31,8 @@ struct LaunchTotal {
   double seconds = 0;
   std::shared_ptr<const Scenario> scenario;
   Conditions conditions;  ///< with L2 as most of that time found it
+
+  [[nodiscard]] Scenario scenario_in_job() const;
 };
 
 /// A part is a kernel, a library call of one shape, or a kind of copy. Its time is as a profiler shows it.
@@ -45,11 +48,13 @@ struct PartTotal {
   bool guesses_data = false;            ///< its addresses or branches depend on guessed values
 };
 
-/// This is a change to one kernel, in all of its launches that were looked at.
+/// This is a change to one kernel, in all of its launches that were looked at, or to the program around the kernels.
 struct JobAdvice {
-  std::string kernel;
-  Advice advice;  ///< for the launch that gains most
-  double saved_seconds = 0;
+  std::string kernel;        ///< It is empty for a change to the program.
+  Advice advice;             ///< For a kernel, this is for its longest launch.
+  double saved_seconds = 0;  ///< of the card's time
+  double saved_elapsed_seconds = 0;
+  double saved_step_seconds = 0;  ///< of the elapsed time of the step that repeats
 };
 
 struct TimelineEntry {
@@ -82,6 +87,8 @@ std::string_view name_of(Pace pace);
 
 inline constexpr std::size_t max_timeline_entries = 200'000;
 
+struct TimedJob;
+
 struct JobTotal {
   std::string job;
   std::string device;
@@ -103,12 +110,14 @@ struct JobTotal {
   double elapsed_seconds = 0;  ///< This includes the host's time. It equals `seconds` unless the job is a recording.
   HostTotal host{};
   Pace pace = Pace::card;
+  Breakdown breakdown{};
+  std::shared_ptr<const TimedJob> timed{};  ///< Advice and the timeline run the clock again on this.
 };
 
 /// Errors name the step's line.
 JobTotal total(const Job& job, const Device& device, const Progress& progress = {});
 
-/// Looks at the longest launches of the longest kernels.
+/// Looks at the program, and at the longest launches of the longest kernels that are the user's own.
 void advise(JobTotal& total, const Progress& progress = {});
 
 /// The kernel is found by its name or symbol. Its launches count from 1, longest first.

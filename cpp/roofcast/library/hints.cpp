@@ -1,6 +1,7 @@
 #include "roofcast/library/hints.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "roofcast/base/format.hpp"
 #include "roofcast/library/sizes.hpp"
@@ -10,13 +11,13 @@ namespace {
 
 constexpr double least_saving = 0.15;
 
-using Changes = std::vector<std::pair<std::string, LibraryCall>>;
+using Changes = std::vector<std::tuple<const char*, std::string, LibraryCall>>;
 
 template <class Call>
 void add_tf32(Call call, Changes& changes) {
   if (call.dtype != DataType::f32) return;
   call.dtype = DataType::tf32;
-  changes.emplace_back("Allow TF32, which keeps 10 bits of each factor", call);
+  changes.emplace_back("tf32", "Allow TF32, which keeps 10 bits of each factor", call);
 }
 
 Changes changes_of(const LibraryCall& call) {
@@ -32,12 +33,13 @@ Changes changes_of(const LibraryCall& call) {
     padded.n = pad(gemm->n);
     padded.k = pad(gemm->k);
     changes.emplace_back(
-        formatted("Pad to {}x{}x{}, so that rows are multiples of 16 bytes", padded.m, padded.n, padded.k), padded);
+        "padding", formatted("Pad to {}x{}x{}, so that rows are multiples of 16 bytes", padded.m, padded.n, padded.k),
+        padded);
   } else if (const auto* convolution = std::get_if<Convolution>(&call)) {
     add_tf32(*convolution, changes);
     Convolution last = *convolution;
     last.channels_last = true;
-    changes.emplace_back("Store the channels last", last);
+    changes.emplace_back("channels_last", "Store the channels last", last);
   }
   return changes;
 }
@@ -47,9 +49,9 @@ Changes changes_of(const LibraryCall& call) {
 std::vector<Hint> hints_for(const LibraryCall& call, const Device& device, const Conditions& conditions) {
   const double present_seconds = time_of(call, device, conditions).seconds;
   std::vector<Hint> hints;
-  for (const auto& [change, changed] : changes_of(call)) {
+  for (const auto& [kind, change, changed] : changes_of(call)) {
     const double seconds = time_of(changed, device, conditions).seconds;
-    if (seconds < (1 - least_saving) * present_seconds) hints.push_back({change, seconds});
+    if (seconds < (1 - least_saving) * present_seconds) hints.push_back({change, seconds, kind});
   }
   std::sort(hints.begin(), hints.end(), [](const Hint& a, const Hint& b) { return a.seconds < b.seconds; });
   return hints;

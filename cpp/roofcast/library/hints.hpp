@@ -8,6 +8,7 @@ namespace roofcast::library {
 struct Hint {
   std::string change;
   double seconds = 0;
+  std::string kind;  ///< This is tf32, padding or channels_last.
 };
 
 /// Returns those that save more than the model errs by, best first.

@@ -15,8 +15,8 @@ Report report_of(const LaunchAnswer& answer, const Detail& detail) {
   return answer.advice ? with_section(report, {"advice", {}, report_of(*answer.advice).data()}) : report;
 }
 
-Report report_of(const JobStudy& study, bool all) {
-  const Report report("job", document_of(study.total, all), json_of(study.total));
+Report report_of(const JobStudy& study, bool all, std::string_view by) {
+  const Report report("job", document_of(study.total, all, by), json_of(study.total));
   return study.what_if ? with_what_if(report, *study.what_if) : report;
 }
 

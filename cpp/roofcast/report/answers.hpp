@@ -24,7 +24,7 @@ struct LaunchAnswer {
 };
 
 Report report_of(const LaunchAnswer& answer, const Detail& detail = {});
-Report report_of(const JobStudy& study, bool all = false);
+Report report_of(const JobStudy& study, bool all = false, std::string_view by = "kernel");
 
 /// Leads the report of a changed prediction or job with how it differs from the one before.
 Report with_what_if(const Report& after, const WhatIf& what_if);

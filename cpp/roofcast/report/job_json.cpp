@@ -1,8 +1,6 @@
 #include <nlohmann/json.hpp>
-#include <set>
 
-#include "roofcast/base/format.hpp"
-#include "roofcast/base/units.hpp"
+#include "roofcast/report/job_groups_view.hpp"
 #include "roofcast/report/job_view.hpp"
 #include "roofcast/report/prediction_view.hpp"
 
@@ -62,11 +60,14 @@ Json parts_json(const JobTotal& total, std::string_view kind) {
 
 Json job_advice_json(const JobTotal& total) {
   Json items = Json::array();
-  for (const auto& [kernel, advice, saved_seconds] : total.advice) {
+  for (const auto& [kernel, advice, saved_seconds, saved_elapsed_seconds, saved_step_seconds] : total.advice) {
     items.push_back({{"kernel", kernel},
                      {"kind", advice.kind},
                      {"seconds", total.seconds - saved_seconds},
                      {"saved_seconds", saved_seconds},
+                     {"elapsed_seconds", total.elapsed_seconds - saved_elapsed_seconds},
+                     {"saved_elapsed_seconds", saved_elapsed_seconds},
+                     {"saved_step_seconds", saved_step_seconds},
                      {"upper_bound", advice.upper_bound},
                      {"file", advice.source.file},
                      {"line", advice.source.line},
@@ -107,6 +108,7 @@ Json json_of(const JobTotal& total) {
             {"advice", job_advice_json(total)},
             {"steps", steps_json(total)},
             {"assumptions", total.assumptions}};
+  add_breakdown(data, total);
   if (!total.program) return data;
   data["command"] = total.program->command;
   data["exit_status"] = total.program->exit_status;
@@ -116,31 +118,6 @@ Json json_of(const JobTotal& total) {
   data["uncounted"] = counts_json(total.program->uncounted);
   data["unknown_reads"] = counts_json(total.unknown_reads);
   return data;
-}
-
-std::string timeline_of(const JobTotal& total) {
-  const auto quoted = [](const std::string& text) {
-    return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
-  };
-  std::string text =
-      formatted(R"({{"displayTimeUnit":"ns","otherData":{{"format":"roofcast.timeline","version":{}}},)"
-                R"("traceEvents":[{{"ph":"M","pid":1,"name":"process_name","args":{{"name":{}}}}})",
-                json_format_version, quoted(formatted("{} on {}, predicted", total.job, total.device_title)));
-  std::set<std::int32_t> streams;
-  for (const TimelineEntry& entry : total.timeline) {
-    if (streams.insert(entry.stream).second) {
-      text += formatted(
-          ",\n"
-          R"({{"ph":"M","pid":1,"tid":{},"name":"thread_name","args":{{"name":"stream {}"}}}})",
-          entry.stream, streams.size());
-    }
-    const PartTotal& part = total.parts[entry.part];
-    text += formatted(
-        ",\n"
-        R"({{"ph":"X","pid":1,"tid":{},"cat":"{}","name":{},"ts":{:.3f},"dur":{:.3f},"args":{{"calls":{}}}}})",
-        entry.stream, part.kind, quoted(part.name), entry.start_seconds * mega, entry.seconds * mega, entry.calls);
-  }
-  return text + "]}\n";
 }
 
 }  // namespace roofcast

@@ -6,6 +6,7 @@
 #include "roofcast/base/format.hpp"
 #include "roofcast/base/text.hpp"
 #include "roofcast/base/units.hpp"
+#include "roofcast/report/job_groups_view.hpp"
 #include "roofcast/report/prediction_view.hpp"
 
 namespace roofcast {
@@ -81,14 +82,33 @@ std::string memory_line(const JobTotal& total) {
   return joined(sentences, " ");
 }
 
+/// A share of the step says more than one of a run that is mostly set-up.
+std::string gain_of(const JobTotal& total, const JobAdvice& item) {
+  constexpr double shown_share = 0.5;
+  const char* most = item.advice.upper_bound ? "at most " : "";
+  if (item.saved_elapsed_seconds < shown_share * item.saved_seconds) {
+    return formatted("{}{} of the card's time ({:.0f}%), but {} while the host sets the pace", most,
+                     format_seconds(item.saved_seconds), 100 * item.saved_seconds / total.seconds,
+                     item.saved_elapsed_seconds > 0.01 * item.saved_seconds
+                         ? "only " + format_seconds(item.saved_elapsed_seconds)
+                         : "nothing");
+  }
+  const auto& step = total.breakdown.step;
+  if (step && item.saved_step_seconds > 0.01 * step->elapsed_seconds) {
+    return formatted("{}{} a step ({:.0f}%)", most, format_seconds(item.saved_step_seconds),
+                     100 * item.saved_step_seconds / step->elapsed_seconds);
+  }
+  return formatted("{}{} ({:.0f}%)", most, format_seconds(item.saved_elapsed_seconds),
+                   100 * item.saved_elapsed_seconds / total.elapsed_seconds);
+}
+
 void add_job_advice(Document& document, const JobTotal& total, bool all) {
   if (!total.advice.empty()) document.heading("Advice", "by the gain to the whole");
   for (std::size_t i = 0; i < total.advice.size() && (all || i < shown_job_advice); ++i) {
-    const auto& [kernel, advice, saved_seconds] = total.advice[i];
-    const std::string place = format_source_line(advice.source);
-    document.bullet(formatted("{}{}: {} saves {}{} ({:.0f}%). {}", kernel, place.empty() ? "" : ", " + place,
-                              advice.kind, advice.upper_bound ? "at most " : "", format_seconds(saved_seconds),
-                              100 * saved_seconds / total.seconds, advice.text),
+    const JobAdvice& item = total.advice[i];
+    const std::string place = format_source_line(item.advice.source);
+    const std::string subject = item.kernel.empty() ? "" : item.kernel + (place.empty() ? "" : ", " + place) + ": ";
+    document.bullet(formatted("{}{} saves {}. {}", subject, item.advice.kind, gain_of(total, item), item.advice.text),
                     i == 0 ? Tone::good : Tone::plain);
   }
 }
@@ -111,7 +131,7 @@ void add_unknowns(Document& document, const JobTotal& total, bool all) {
 
 }  // namespace
 
-Document document_of(const JobTotal& total, bool all) {
+Document document_of(const JobTotal& total, bool all, std::string_view by) {
   Document document;
   const bool profiled = total.program && total.program->profiled;
   const bool failed = !total.failure.empty();
@@ -120,6 +140,7 @@ Document document_of(const JobTotal& total, bool all) {
       {{format_seconds(total.elapsed_seconds) + (failed ? "?" : ""), failed ? Tone::muted : Tone::strong},
        formatted(" for {}{} on {}", profiled ? "the profiled range of " : "", total.job, total.device_title)});
   if (total.host.call_seconds > 0) document.paragraph(pace_line(total));
+  document.append(step_section(total));
   if (total.program && total.program->exit_status == 0 && !total.program->stopped)
     document.paragraph(formatted("The program {}.", total.program->ending), Tone::muted);
   std::vector<std::string> warnings = total.warnings;
@@ -131,8 +152,11 @@ Document document_of(const JobTotal& total, bool all) {
   document.append(warnings_section(warnings));
   if (total.program && !total.program->uncounted.empty())
     document.paragraph(formatted("Uncounted calls: {}.", counted_names(total.program->uncounted, all)), Tone::bad);
-  if (!total.parts.empty()) document.table(parts_table(total, all));
+  if (by != "kernel") document.append(groups_table(total, by, all));
+  if (by == "kernel" && !total.parts.empty()) document.table(parts_table(total, all));
+  if (by == "kernel" && total.program && !all) document.append(groups_summary(total));
   document.paragraph(memory_line(total));
+  if (by == "kernel" && total.program && all) document.append(all_groups_tables(total));
   add_job_advice(document, total, all);
 
   const std::size_t general = total.program ? 2 : 4;

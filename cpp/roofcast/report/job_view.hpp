@@ -8,7 +8,8 @@ namespace roofcast {
 Report report_of(const JobTotal& total);
 
 /// The document fits one screen, or with `all` has every part, piece of advice and assumption.
-Document document_of(const JobTotal& total, bool all);
+/// `by` says how its main table groups the work, as in "module".
+Document document_of(const JobTotal& total, bool all, std::string_view by = "kernel");
 Json json_of(const JobTotal& total);
 Json json_of(const MemoryFit& memory);
 

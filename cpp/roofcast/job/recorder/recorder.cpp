@@ -166,6 +166,7 @@ class Recorder::Handler {
   }
 
   void operator()(const messages::Ranges& ranges) {
+    if (ranges.timed) card_.later([&order = card_.order] { order.settle(); });
     self_.change_range(self_.range_log_.take(process_.number, ranges, tail_));
   }
 

@@ -5,6 +5,7 @@
 #include "roofcast/base/format.hpp"
 #include "roofcast/base/readable_names.hpp"
 #include "roofcast/base/units.hpp"
+#include "roofcast/job/breakdown/timed_job.hpp"
 #include "roofcast/job/completion.hpp"
 #include "roofcast/job/timing/clock.hpp"
 #include "roofcast/job/timing/sentences.hpp"
@@ -131,6 +132,14 @@ class Summary {
     return std::move(total_);
   }
 
+  /// Once the total is finished, this returns each step's place among its parts, or -1.
+  [[nodiscard]] std::vector<std::int32_t> parts_of_steps() const {
+    std::vector<std::int32_t> parts;
+    parts.reserve(step_parts_.size());
+    for (const auto& [part, bytes] : step_parts_) parts.push_back(part < 0 ? part : places_[part]);
+    return parts;
+  }
+
  private:
   void add_host(const Turn& turn, const TurnTime& time, double start_seconds) {
     if (!job_.program) return;
@@ -211,16 +220,17 @@ class Summary {
     constexpr double rounding_share = 1e-6;
     total_.overlap_seconds -= total_.seconds;
     if (total_.overlap_seconds < rounding_share * total_.seconds) total_.overlap_seconds = 0;
-    std::vector<std::int32_t> order(parts_.size()), places(parts_.size());
+    std::vector<std::int32_t> order(parts_.size());
+    places_.assign(parts_.size(), -1);
     std::iota(order.begin(), order.end(), 0);
     std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return parts_[a].seconds > parts_[b].seconds; });
     for (const std::int32_t part : order) {
-      places[part] = static_cast<std::int32_t>(total_.parts.size());
       if (parts_[part].calls == 0) continue;
+      places_[part] = static_cast<std::int32_t>(total_.parts.size());
       sentences_.add_to(total_, parts_[part].name);
       total_.parts.push_back(std::move(parts_[part]));
     }
-    for (TimelineEntry& entry : total_.timeline) entry.part = places[entry.part];
+    for (TimelineEntry& entry : total_.timeline) entry.part = places_[entry.part];
   }
 
   const Job& job_;
@@ -231,6 +241,7 @@ class Summary {
   std::map<std::pair<std::string, std::string>, std::int32_t> part_numbers_;
   std::vector<std::pair<std::int32_t, double>> step_parts_;  ///< each step's part, and the bytes that it copies
 
+  std::vector<std::int32_t> places_;  ///< These are those of the parts once they are sorted.
   Sentences sentences_;
   double host_seconds_ = 0;
   double skipped_seconds_ = 0;
@@ -244,6 +255,7 @@ JobTotal sum_up(const Job& job, const Device& device, std::span<const Turn> orde
   for (std::size_t i = 0; i < order.size(); ++i) summary.add(order[i], clock.turns()[i], clock.times()[i]);
   JobTotal total =
       summary.finish(busy_seconds(order, clock.demands(order)), elapsed_seconds(order, clock.times()), progress);
+  break_down(total, job, device, order, clock, summary.parts_of_steps());
   judge_completion(total, job, device);
   return total;
 }

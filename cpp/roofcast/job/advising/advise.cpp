@@ -1,0 +1,30 @@
+#include <algorithm>
+
+#include "roofcast/job/advising/changed_job.hpp"
+
+namespace roofcast {
+
+void advise(JobTotal& total, const Progress& progress) {
+  // A kernel's own advice has passed its threshold already, and the user may want the kernel for another program.
+  constexpr double least_kernel_gain = 0.005;
+  // A gain of the card alone still ranks, since it shows once the host is faster.
+  constexpr double card_weight = 0.1;
+  if (!total.timed) return;
+  std::vector<JobAdvice> list;
+  advising::advise_on_kernels(total, progress, list);
+  advising::advise_on_calls(total, list);
+  advising::advise_on_host(total, list);
+
+  const auto& step = total.breakdown.step;
+  const double steady_seconds = total.elapsed_seconds - (step ? step->set_up_seconds : 0);
+  std::erase_if(list, [&](const JobAdvice& item) {
+    const double least_gain = item.kernel.empty() ? least_advised_gain : least_kernel_gain;
+    return item.saved_seconds < least_gain * total.seconds && item.saved_elapsed_seconds < least_gain * steady_seconds;
+  });
+  std::ranges::stable_sort(list, std::greater{}, [](const JobAdvice& item) {
+    return item.saved_elapsed_seconds + card_weight * item.saved_seconds;
+  });
+  total.advice = std::move(list);
+}
+
+}  // namespace roofcast
