@@ -76,7 +76,8 @@ def test_copies_overlap_only_across_streams(run, tmp_path):
     assert alone.overlap_seconds == 0
     assert apart.seconds < 0.8 * alone.seconds
     apart.save_timeline(tmp_path / "timeline.json")
-    spans = [event for event in json.loads((tmp_path / "timeline.json").read_text())["traceEvents"] if "dur" in event]
+    events = json.loads((tmp_path / "timeline.json").read_text())["traceEvents"]
+    spans = [event for event in events if event.get("cat") in ("kernel", "copy")]
     assert (len(spans), len({span["tid"] for span in spans})) == (36, 4)
     assert 0.99 * apart.seconds < 1e-6 * max(span["ts"] + span["dur"] for span in spans) < apart.elapsed_seconds
 
