@@ -35,6 +35,7 @@ class OwnValues : public testing::Test {
 
 TEST_F(OwnValues, AStackOrAQueueInGlobalMemoryIsReadBack) {
   expect_work(own("stack", {50}, 10, 0, 100), 50 * 2047 * 100);
+  expect_work(own("stack_in_registers", {1}, 0, 0, 0), 2047);
   expect_work(own("queue", {3}, 10, 0, 100), 3 * 2047 * 100);
   for (const int shared : {0, 1}) expect_work(own("stack_anywhere", {1}, 10, shared, 100), 2047 * 100);
 }
@@ -59,7 +60,8 @@ TEST_F(OwnValues, ACounterStartsFromItsGivenContentsOrFromZero) {
 }
 
 TEST_F(OwnValues, EveryMeetingOfAMovingThresholdCounts) {
-  for (const char* name : {"moving_threshold", "selected_threshold", "threshold_in_time"}) {
+  for (const char* name : {"moving_threshold", "selected_threshold", "threshold_in_time", "threshold_in_doubles",
+                           "threshold_amid_stores"}) {
     expect_work(own(name, {1}, 9'500'000, 1'000'000, 100'000), 9 * 1e5);
     expect_work(own(name, {1}, 10'000'000, 500, 1000), 20'000 * 1e3);
   }

@@ -117,17 +117,26 @@ void find_doubles(const DecodedKernel& kernel, const Function& function, CodeLoo
   }
 }
 
-/// What is written in the nodes that a branch within the loop can go past.
+/// What is written in the nodes that a branch within the loop can go past, and what is made from that after them.
 SlotSet written_conditionally(const DecodedKernel& kernel, const Function& function, const CodeLoop& loop) {
-  SlotSet written;
+  SlotSet written, derived;
   int passed_until = loop.begin;
   for (int node = loop.begin; node < loop.end; ++node) {
     if (node < passed_until) written |= written_in(kernel, function, node, node + 1);
+    for_each_effect(kernel, function, node, node + 1, [&](const Effect& effect) {
+      const bool follows =
+          node < passed_until || std::any_of(
+                                     effect.in.begin(), effect.in.begin() + effect.input_count,
+                                     [&](Slot input) { return input < max_variables && derived[input]; });
+      for (const Slot out : {effect.out.low, effect.out.high}) {
+        if (out != no_slot) derived[out] = follows;
+      }
+    });
     for (const int target : function.nodes[node].targets) {
       if (target < loop.end) passed_until = std::max(passed_until, target == loop.begin ? loop.end : target);
     }
   }
-  return written;
+  return written | derived;
 }
 
 }  // namespace

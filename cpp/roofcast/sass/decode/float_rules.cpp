@@ -234,7 +234,9 @@ void double_compare(Lowering& to) {
   const Pair a = to.wide_real(to.take()), b = to.wide_real(to.take());
   if (!to.has("MIN") && !to.has("MAX")) {
     const auto test = [](double x, double y, Fixed mode) { return satisfies(x, y, mode.value); };
-    return to.assign_test(results, to.apply(non_affine, test, a, b, to.number(relation_of(to.statement()))));
+    const Slot truth = to.apply(non_affine, test, a, b, to.number(relation_of(to.statement()) | as_real));
+    to.last_effect().action = Action::compare;
+    return to.assign_test(results, truth);
   }
   // The first result tells whether to take the first operand, and the second whether both are NaN.
   const auto choice = [](double x, double y, Fixed least) {

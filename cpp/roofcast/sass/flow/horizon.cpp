@@ -43,6 +43,10 @@ i64 until_wrap(const Comparison& earlier, const Comparison& later, int thread) {
 }
 
 double real_gap_of(const Comparison& comparison, int thread) {
+  if (const auto& words = comparison.operands; compares_pairs(comparison)) {
+    return std::bit_cast<double>(joined_words(words[0], words[1], thread)) -
+           std::bit_cast<double>(joined_words(words[2], words[3], thread));
+  }
   return double{std::bit_cast<float>(comparison.operands[0][thread])} -
          std::bit_cast<float>(comparison.operands[1][thread]);
 }
@@ -102,7 +106,7 @@ bool keeps_order(const Comparison& earlier, const Comparison& later) {
   };
   if (is_uniform(earlier) && is_uniform(later)) return order(earlier, 0) == order(later, 0);
   bool same = true;
-  later.mask.for_each([&](int thread) { same &= order(earlier, thread) == order(later, thread); });
+  later.mask.within(earlier.mask).for_each([&](int thread) { same &= order(earlier, thread) == order(later, thread); });
   return same;
 }
 

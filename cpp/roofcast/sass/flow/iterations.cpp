@@ -55,7 +55,7 @@ void Iterations::run_one(bool leave) {
   exits_ |= now.exits;
   if (body.threads() != now.threads) last_exit = next;
   pass_comparisons_outward(now.comparisons);
-  if (now.stored && in_a_row >= 2) note_receding();
+  if (in_a_row >= 2 && (now.stored || is_non_affine(now.steering))) note_receding();
   progression.observe();
   world.effort += bookkeeping_effort;
   running_effort_ += world.effort - effort;
@@ -64,11 +64,13 @@ void Iterations::run_one(bool leave) {
 
 /// The top of a stack or the tail of a queue looks like a counter for a while, but the next entry may turn it round.
 void Iterations::note_receding() {
-  for (const Comparison& later : seen[2].comparisons) {
+  for (Comparison& later : seen[2].comparisons) {
     const auto earlier = std::ranges::find(seen[1].comparisons, later.effect, &Comparison::effect);
     if (earlier == seen[1].comparisons.end() || !body.ends_by(later, seen[2].exits) || !recedes(*earlier, later))
       continue;
-    if (receding.insert(later.effect).second) progression.distrust_conditional();
+    if (!receding.insert(later.effect).second || !progression.distrust_conditional()) continue;
+    // The next iteration's taints will tell whether the end does follow those registers.
+    for (Taint* from : {&later.taint, &seen[2].exits}) *from |= taint::non_affine(body.axis);
   }
 }
 

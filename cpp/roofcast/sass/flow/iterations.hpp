@@ -69,7 +69,7 @@ class Iterations {
   i64 in_a_row = 0;            ///< run since the last skip
   i64 last_exit = 0;           ///< how many had been run or skipped when a thread last left
   bool on_reserve = false;     ///< iterations are charged to the world's reserve
-  /// The comparisons that end the loop, and whose operands have moved apart in an iteration that stored.
+  /// The comparisons that end the loop, and whose operands have moved apart in an iteration that was not linear.
   std::set<const Effect*> receding;
   Doubt doubt;  ///< about this loop itself
 

@@ -118,7 +118,6 @@ double deviation_since(const Iterations& loop, std::size_t first) {
   const auto ran = std::span(loop.done).subspan(first);
   double trips = 0;
   for (const Iteration& each : ran) trips += each.weight;
-  if (trips == static_cast<double>(ran.size())) return deviation_so_far(loop);
   std::array<double, batches> sums{};
   double position = 0;
   for (const Iteration& each : ran) {

@@ -31,9 +31,6 @@ constexpr i64 quiet_iterations_on_data = 1024;
 /// Where running alone can show the work, its mean is trusted after so many iterations at the earliest.
 constexpr i64 telling_iterations = 1024;
 
-/// A loop that has not leapt for so many iterations is no longer watched for it.
-constexpr i64 leapless_iterations = 256;
-
 class LoopWalk {
  public:
   LoopWalk(Machine& machine, LoopBody& body) : loop_(machine, body), world_(machine.world), body_(body) {}
@@ -71,23 +68,13 @@ class LoopWalk {
       const i64 before = loop_.next;
       next_attempt_ = unbroken() + std::max<i64>(1, unbroken() / 3);
       try_to_skip();
-      if (loop_.next == before) return;
-      next_attempt_ = 2;
-      unbroken_from_ = std::ssize(loop_.done) - loop_.in_a_row;
-    } else if (watched_from_ < never) {
-      const i64 watched = std::ssize(loop_.done) - watched_from_;
-      if (watched >= std::ssize(loop_.seen) && leap(loop_)) {
-        watched_from_ = std::ssize(loop_.done);
-      } else if (watched > leapless_iterations) {
-        watch_for_leaps(false);
+      if (loop_.next != before) {
+        next_attempt_ = 2;
+        unbroken_from_ = std::ssize(loop_.done) - loop_.in_a_row;
       }
     }
+    if (leaper_ && body_.threads().any()) leaper_->follow(ends_);
     assert(unbroken() >= loop_.in_a_row);
-  }
-
-  void watch_for_leaps(bool wanted) {
-    loop_.tracer.watch_bends(body_.axis, wanted);
-    watched_from_ = wanted ? std::ssize(loop_.done) : never;
   }
 
   [[nodiscard]] bool spins() const {
@@ -197,8 +184,7 @@ class LoopWalk {
         worth_finishing(remaining))
       return;
     for (i64& end : *ends) end = std::min(end, remaining) + loop_.next;
-    if (must_be_run_ || !sample_iterations(loop_, *ends, loop_.next + remaining))
-      run_on_or_extrapolate(*ends, remaining);
+    if (leaper_ || !sample_iterations(loop_, *ends, loop_.next + remaining)) run_on_or_extrapolate(*ends, remaining);
   }
 
   [[nodiscard]] bool is_costly() const { return loop_.spent() > open_ended_effort || loop_.must_save(); }
@@ -271,27 +257,43 @@ class LoopWalk {
     return loop_.on_reserve = world_.reserve > *reserve_floor_;
   }
 
+  /// The unbroken entries of `done` from the first of the longest up to the last of them, where that is most of them.
+  [[nodiscard]] std::pair<std::size_t, std::size_t> whole_periods() const {
+    const auto ran = std::span(loop_.done).subspan(unbroken_from_);
+    const auto by_size = [](const Iteration& a, const Iteration& b) { return a.size < b.size; };
+    const i64 first = std::ranges::max_element(ran, by_size) - ran.begin();
+    const i64 last = ran.rend() - std::max_element(ran.rbegin(), ran.rend(), by_size) - 1;
+    if (2 * (last - first) < std::ssize(ran)) return {unbroken_from_, loop_.done.size()};
+    return {unbroken_from_ + first, unbroken_from_ + last};
+  }
+
   /// For work that only running shows: runs on until its mean is known, and lets all that ran stand for the rest.
   void run_on_or_extrapolate(const Counts& ends, i64 remaining) {
-    if (!std::exchange(must_be_run_, true)) watch_for_leaps(true);
+    if (!leaper_) leaper_.emplace(loop_);
+    ends_ = ends;
     const auto differs = [&](const Iteration& each) { return each.size != loop_.done.back().size; };
     const bool varied = std::any_of(loop_.done.begin() + std::min(settling_iterations, std::ssize(loop_.done)),
                                     loop_.done.end(), differs);
-    const auto ran = std::span(loop_.done).subspan(unbroken_from_);
+    const auto [begin, end] = whole_periods();
+    const auto ran = std::span(loop_.done).subspan(begin, end - begin);
     double trips = 0, size = 0;
     for (const Iteration& each : ran) trips += each.weight;
     for (const Iteration& each : ran) size += each.weight * each.size / trips;
     const double deviation = deviation_since(loop_, unbroken_from_);
     // While leaps carry the loop along, an event that is rarer than those so far is cheap to wait for.
-    const bool can_wait = watched_from_ < never && unbroken() < telling_iterations;
-    const bool known = varied && trips >= telling_iterations && !can_wait && deviation < sampling::wanted_deviation;
+    const bool awaits = leaper_->awaits_turn(remaining);
+    const bool can_wait = awaits || (leaper_->has_leapt() && unbroken() < telling_iterations);
+    // The rest may hold one long iteration more or less than the mean says.
+    const double longest = std::ranges::max(ran, {}, &Iteration::size).size;
+    const bool many = longest < sampling::wanted_deviation * size * (trips + static_cast<double>(remaining));
+    const bool known =
+        varied && many && trips >= telling_iterations && !can_wait && deviation < sampling::wanted_deviation;
     if (!known && run_on_reserve()) return;
     loop_.on_reserve = false;
-    const std::size_t end = loop_.done.size();
     const auto skipped = static_cast<double>(loop_.skip_to(loop_.next + remaining, ends));
-    for (std::size_t i = unbroken_from_; i < end; ++i) loop_.done[i].weight *= 1 + skipped / trips;
+    for (std::size_t i = begin; i < end; ++i) loop_.done[i].weight *= 1 + skipped / trips;
     loop_.doubt.variance += std::pow(deviation * size * static_cast<double>(remaining), 2);
-    if (!varied) loop_.doubt.unreached = &body_.closing();
+    if (!varied || (awaits && !leaper_->has_leapt())) loop_.doubt.unreached = &body_.closing();
   }
 
   Iterations loop_;
@@ -299,12 +301,12 @@ class LoopWalk {
   LoopBody& body_;
   i64 next_attempt_ = 2;  ///< the unbroken iterations after which to try skipping
   i64 unbroken_from_ = 0;
-  i64 watched_from_ = never;  ///< how many had been run when the watch for the next leap began
   int exact_skips_ = 0;
   i64 deadline_ = never;        ///< by which a loop whose end was foreseen from a trend must have ended
   i64 limit_on_trial_ = never;  ///< the last iteration, while it is tried out whether threads get there
   bool searchable_ = true;
-  bool must_be_run_ = false;
+  std::optional<Leaper> leaper_;  ///< set once it is clear that only running shows the work
+  Counts ends_;                   ///< as last foreseen for the leaper
   std::optional<Effort> reserve_floor_;
 };
 

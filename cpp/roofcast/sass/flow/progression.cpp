@@ -79,6 +79,8 @@ void Progression::observe() {
     value.taint |= taint::varies(axis_);
     course.seen = {std::move(course.seen[1]), std::move(course.seen[2]), value};
     if (!started_ && course.where.is_sum) course.initial = value;
+    course.equal_steps =
+        value[0] - course.seen[1][0] == course.seen[1][0] - course.seen[0][0] ? course.equal_steps + 1 : 0;
     course.has_fallen |= started_ && value[0] < course.seen[1][0];
   }
   started_ = true;
@@ -102,7 +104,9 @@ bool Progression::find_steps(const Mask& mask, Trust trust) {
     Taint& from = machine_[course.where.slot].taint;
     const bool linear = (from & taint::non_affine_along(axis_)) == 0;
     course.even_as_real = !linear && course.where.is_real_sum && course.is_even_as_real(mask);
-    course.even = !course.even_as_real && (linear || trust == Trust::appearances) && course.is_even(mask);
+    const bool trusted =
+        linear || trust == Trust::appearances || (trust == Trust::habit && course.equal_steps >= habit_iterations);
+    course.even = !course.even_as_real && trusted && course.is_even(mask);
     if (course.even_as_real) {
       course.real_steps.resize(machine_.lanes);
       mask.for_each(
@@ -138,11 +142,14 @@ bool Progression::steers_evenly() const {
       courses_, [](const Course& course) { return !course.where.steers || course.even || course.even_as_real; });
 }
 
-void Progression::distrust_conditional() {
+bool Progression::distrust_conditional() {
+  bool any = false;
   for (const Course& course : courses_) {
-    if (course.where.conditional && course.where.steers)
-      machine_[course.where.slot].taint |= taint::non_affine_along(axis_);
+    if (!course.where.conditional || !course.where.steers) continue;
+    machine_[course.where.slot].taint |= taint::non_affine_along(axis_);
+    any = true;
   }
+  return any;
 }
 
 void Progression::advance(const Mask& mask, const std::vector<i64>& iterations, i64 done) {

@@ -16,9 +16,12 @@ class Progression {
   /// Whether the last iteration changed no register.
   [[nodiscard]] bool stands_still(const Mask& mask) const;
 
+  static constexpr i64 habit_iterations = 96;
+
   /// Which registers that have moved in equal steps are taken to go on so.
   enum class Trust : std::uint8_t {
     taints,       ///< those that only linear operations produce, and floats that are only added to
+    habit,        ///< also those that have moved so for `habit_iterations`
     appearances,  ///< all
   };
 
@@ -31,8 +34,8 @@ class Progression {
   [[nodiscard]] bool has_real_counter() const;
   /// Whether every register that steers moves in equal steps.
   [[nodiscard]] bool steers_evenly() const;
-  /// Marks the steering registers that only some iterations write as not linear.
-  void distrust_conditional();
+  /// Marks the steering registers that only some iterations write as not linear. Tells whether there are any.
+  bool distrust_conditional();
   /// Whether one of the others is used after the loop, which a skip would leave with a wrong value.
   [[nodiscard]] bool has_irregular_result() const;
   /// Moves those registers on by a number of iterations for each thread, after `done` of them. Floats that step evenly
@@ -54,6 +57,7 @@ class Progression {
     bool even_as_real = false;
     bool has_fallen = false;  ///< as a ring buffer's index does
     int surprises = 0;
+    i64 equal_steps = 0;               ///< that the first thread has lately made in a row
     std::vector<double> real_steps{};  ///< by thread
 
     [[nodiscard]] u64 seen_at(std::size_t age, int thread) const;

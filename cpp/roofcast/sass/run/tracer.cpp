@@ -57,9 +57,8 @@ void Tracer::on_request(Machine& machine, int instruction, const Effect& effect,
 
 void Tracer::on_result(Machine& machine, int instruction, const Effect& effect, const Mask& mask) {
   // A comparison's turn can be foreseen, and sums of floats are judged by the comparisons that they reach.
-  if (!effect.steers || effect.action == Action::compare ||
-      world_.kernel.instructions[instruction].operation.pipe == Pipe::fp32)
-    return;
+  const Pipe pipe = world_.kernel.instructions[instruction].operation.pipe;
+  if (!effect.steers || effect.action == Action::compare || pipe == Pipe::fp32 || pipe == Pipe::fp64) return;
   const auto varies = [&](int input) { return (machine[effect.in[input]].taint & bend_axes_) != 0; };
   u32 bent = effect.action == Action::compute && effect.single != nullptr ? effect.non_affine_inputs : ~0U;
   if (effect.product && varies(0) && varies(1)) bent |= 0b11;

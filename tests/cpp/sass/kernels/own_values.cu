@@ -28,6 +28,7 @@ __device__ void traverse(int* stack, int depth, float& value, int n) {
 
 WITH(stack, traverse(ints + 32 * THREAD, a, value, n))
 WITH(stack_anywhere, __shared__ int near[1024]; traverse((b ? near : ints) + 32 * threadIdx.x, a, value, n))
+WITH(stack_in_registers, int own[32]; traverse(own, 10, value, 1))
 WITH(queue, int* queue = ints + 4096 * THREAD; int tail = 0; queue[tail++] = a; for (int head = 0; head < tail; ++head) {
   const int left = queue[head];
   work(value, n);
@@ -48,6 +49,8 @@ WITH(doubling_threshold, int next = b; STEPS { if (t == next) next *= 2, work(va
 WITH(selected_threshold, int next = b; STEPS { const bool due = t >= next; next += due ? b : 0; work(value, due ? n : 0); })
 WITH(listed_thresholds, int k = 0; STEPS { if (t == ints[k]) ++k, work(value, n); })
 WITH(threshold_in_time, float now = 0, next = b; STEPS { now += 1; if (now > next) next += b, work(value, n); })
+WITH(threshold_in_doubles, double now = 0, next = b; STEPS { now += 1; if (now > next) next += b, work(value, n); })
+WITH(threshold_amid_stores, int next = b; STEPS { if (t % 3 == 0) out[0] = value; if (t == next) next += b, work(value, n); })
 WITH(long_countdown, int left = b; STEPS { if (--left == 0) left = b, work(value, n); })
 
 WITH(asserting, assert(ints[THREAD] < a); work(value, n))
