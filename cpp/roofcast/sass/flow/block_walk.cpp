@@ -133,7 +133,7 @@ class Call {
 
   static bool is_conditional(const Instruction& last) { return last.guard != no_slot || last.condition != no_slot; }
 
-  /// Whether all threads that come to a node go straight on to a trap or a failed assertion.
+  /// Tells whether all threads that come to a node go straight on to a trap or a failed assertion.
   [[nodiscard]] bool aborts(int index) const {
     constexpr int farthest_nodes = 8;
     for (int step = 0; step < farthest_nodes && index >= 0; ++step) {
@@ -223,7 +223,7 @@ class Call {
   }
 
   void fail_launch(std::string_view cause, const Node& node, const Mask& mask) {
-    if (machine_.tally != nullptr) machine_.tally->doubt(mask);  // so that a real run follows, however few they are
+    if (machine_.tally != nullptr) machine_.tally->doubt(mask);  // A real run then follows, however few they are.
     machine_.warn(
         formatted("{} {} would abort the launch, and the work after it is not counted; check the launch's "
                   "shape, the arguments and their contents.",
@@ -252,7 +252,7 @@ class Call {
     }
     const Function& function = kernel_.functions[callee];
     SlotSet kept = kept_for_others();
-    if (node.next >= 0) kept |= live_at(node.next);  // for the threads that return first
+    if (node.next >= 0) kept |= live_at(node.next);  // The threads that return first need them.
     machine_.world.effort += 10 * std::ssize(function.nodes);
     send(node.next, Call(machine_, function, kept, depth_ + 1).run(mask));
   }
@@ -262,8 +262,8 @@ class Call {
   const Function& function_;
   SlotSet kept_outside_;
   int depth_;
-  std::vector<Mask> waiting_;  ///< by node
-  std::vector<int> occupied_;  ///< the nodes at which threads wait
+  std::vector<Mask> waiting_;  ///< There is one for each node.
+  std::vector<int> occupied_;  ///< Threads wait at these nodes.
   std::vector<OpenLoop*> loops_;
   Mask returned_;
 };

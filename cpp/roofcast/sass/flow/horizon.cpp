@@ -69,7 +69,7 @@ i64 same_outcome_for(const Comparison& earlier, const Comparison& later, int thr
     gap = as_change(later, gap);
     return (gap < 0) != (step < 0) && gap % step == 0 ? std::min(-gap / step - 1, never) : never;
   }
-  if (if_less == if_equal) --gap;  // now the outcome is whether the gap is negative
+  if (if_less == if_equal) --gap;  // Now the outcome is whether the gap is negative.
   if ((gap < 0) == (step < 0)) return until_wrap(earlier, later, thread);
   return std::min(gap < 0 ? (-gap - 1) / step : gap / -step, never);
 }

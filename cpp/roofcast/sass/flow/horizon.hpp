@@ -13,16 +13,16 @@ inline constexpr i64 never = i64{1} << 50;
 void limit_by_comparison(const Comparison& earlier, const Comparison& later, const Mask& mask,
                          std::vector<i64>& further);
 
-/// Whether two integer operands have moved apart, for the first thread that compared them both times.
+/// Tells whether two integer operands have moved apart, for the first thread that compared them both times.
 bool recedes(const Comparison& earlier, const Comparison& later);
 
-/// Whether the operands were in the same order both times, for all threads.
+/// Tells whether the operands were in the same order both times, for all threads.
 bool keeps_order(const Comparison& earlier, const Comparison& later);
 
-/// Whether three floats lie equally far apart, but for their rounding.
+/// Tells whether three floats lie equally far apart, but for their rounding.
 bool steps_evenly(double first, double second, double third);
 
-/// Whether the difference of the operands changed by the same amount twice.
+/// Tells whether the difference of the operands changed by the same amount twice.
 bool moves_evenly(const Comparison& first, const Comparison& second, const Comparison& third, const Mask& mask);
 
 }  // namespace roofcast::sass

@@ -8,7 +8,7 @@
 namespace roofcast::sass {
 namespace {
 
-constexpr Effort sampling_effort = 700 * microsecond;  // for an outermost loop; a third of that one level down
+constexpr Effort sampling_effort = 700 * microsecond;  // A loop one level down gets a third of it.
 constexpr Effort costly_block_effort = 12 * millisecond;
 constexpr Effort bookkeeping_effort = 400;
 

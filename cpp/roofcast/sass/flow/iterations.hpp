@@ -16,14 +16,14 @@ struct Seen {
   Taint addressing = 0;
   Taint exits = 0;
   bool stored = false;
-  u64 bends = 0;  ///< what it added to Tracer::bends
+  u64 bends = 0;  ///< It added this to Tracer::bends.
   std::vector<Comparison> comparisons{};
 };
 
 /// An inner loop passes at most so many to the outer one.
 inline constexpr std::size_t max_passed_comparisons = 256;
 
-/// For each thread, a number of iterations.
+/// Holds a number of iterations for each thread.
 using Counts = std::vector<i64>;
 
 /// One execution of a loop: runs and skips iterations as it is told, and keeps their record.
@@ -49,9 +49,9 @@ class Iterations {
   [[nodiscard]] std::string place() const { return world.place_of(body.closing()); }
 
   [[nodiscard]] Effort spent() const { return world.effort - effort_at_start_; }
-  /// Of running so many more, at the mean so far.
+  /// Gives the effort of running so many more, at the mean so far.
   [[nodiscard]] double effort_of(i64 count) const;
-  /// Whether the block has been so costly that samples are the fewest possible.
+  /// Tells whether the block has been so costly that samples are the fewest possible.
   [[nodiscard]] bool must_save() const;
   /// What the rest of this loop may cost.
   [[nodiscard]] double allowance() const;
@@ -64,14 +64,14 @@ class Iterations {
   Progression progression;
   const i64 first_basic_block_run;
   std::vector<Iteration> done;
-  std::array<Seen, 3> seen{};  ///< the latest last
-  i64 next = 0;                ///< the index of the next iteration
-  i64 in_a_row = 0;            ///< run since the last skip
-  i64 last_exit = 0;           ///< how many had been run or skipped when a thread last left
-  bool on_reserve = false;     ///< iterations are charged to the world's reserve
+  std::array<Seen, 3> seen{};  ///< The latest comes last.
+  i64 next = 0;                ///< This is the index of the next iteration.
+  i64 in_a_row = 0;            ///< So many were run since the last skip.
+  i64 last_exit = 0;           ///< So many had been run or skipped when a thread last left.
+  bool on_reserve = false;     ///< Iterations are charged to the world's reserve.
   /// The comparisons that end the loop, and whose operands have moved apart in an iteration that was not linear.
   std::set<const Effect*> receding;
-  Doubt doubt;  ///< about this loop itself
+  Doubt doubt;  ///< It is about this loop itself.
 
  private:
   void note_receding();

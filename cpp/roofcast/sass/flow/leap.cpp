@@ -11,7 +11,7 @@
 namespace roofcast::sass {
 namespace {
 
-constexpr i64 shortest_leap = 4;  // iterations, below which running them is as cheap
+constexpr i64 shortest_leap = 4;  // Running fewer iterations is as cheap as leaping.
 
 /// A mean is taken over a multiple of this, so that each of its batches meets the phases of 2, 3, 4 and 6 equally
 /// often.
@@ -29,7 +29,7 @@ std::optional<i64> iterations_before_turn(const Iterations& loop, const Comparis
   return third.is_real() && count < never ? count / 2 : count;
 }
 
-/// Whether the last three iterations did the same, and all that they took in other than linearly stood still.
+/// Tells whether the last three iterations did the same, and all that they took in other than linearly stood still.
 bool runs_straight(const Iterations& loop) {
   if (loop.in_a_row < std::ssize(loop.seen) || loop.latest().comparisons.size() >= max_passed_comparisons) return false;
   const auto same = [](const Comparison& a, const Comparison& b) {

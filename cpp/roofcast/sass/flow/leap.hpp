@@ -14,8 +14,8 @@ class Leaper {
 
   /// Call after every iteration. `ends` holds the iteration in which each thread leaves.
   void follow(const Counts& ends);
-  /// Whether a comparison that has never turned will do so within so many iterations. The mean so far then says nothing
-  /// about the rest.
+  /// Tells whether a comparison that has never turned will do so within so many iterations. The mean so far then says
+  /// nothing about the rest.
   [[nodiscard]] bool awaits_turn(i64 remaining) const;
   [[nodiscard]] bool has_leapt() const { return has_leapt_; }
 
@@ -27,9 +27,9 @@ class Leaper {
   [[nodiscard]] i64 iterations_before_rare_turn(i64 since) const;
 
   Iterations& loop_;
-  std::map<const Effect*, i64> last_turns_;  ///< how many iterations had been run by then
-  i64 watched_ = 0;                          ///< the iterations since the start or the last leap
-  i64 next_mean_;                            ///< how many of them to wait for, before leaping by their mean
+  std::map<const Effect*, i64> last_turns_;  ///< Each tells how many iterations had been run by then.
+  i64 watched_ = 0;                          ///< So many iterations were run since the start or the last leap.
+  i64 next_mean_;                            ///< So many must be run before a leap by their mean.
   bool has_leapt_ = false;
 };
 

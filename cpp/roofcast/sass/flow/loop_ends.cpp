@@ -51,7 +51,7 @@ std::optional<Counts> ends_by_search(Iterations& loop, const Counts& limits) {
   struct Bracket {
     i64 stays = -1;
     i64 leaves = never;
-    bool found = false;  ///< `leaves` was seen, and is not just the limit
+    bool found = false;  ///< The lane was seen to leave at `leaves`, which is not just the limit.
   };
   std::vector<Seat> seats;
   std::vector<Bracket> brackets;

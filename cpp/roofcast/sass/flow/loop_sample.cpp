@@ -11,7 +11,7 @@ namespace roofcast::sass {
 namespace {
 
 constexpr std::size_t max_iteration_strata = 12;
-constexpr double reserve_takers = 8;  // other blocks will want to sample the same loop
+constexpr double reserve_takers = 8;  // Other blocks will want to sample the same loop.
 constexpr i64 batches = 8;
 
 Counts ends_of_warps(const Iterations& loop, const Counts& ends) {
@@ -24,7 +24,7 @@ Counts ends_of_warps(const Iterations& loop, const Counts& ends) {
 /// Where nothing foreseeable tells iterations apart: cuts them into parts, also where warps leave, and runs a window of
 /// consecutive ones in the middle of each, which keeps the locality between neighbours.
 void sample_windows(Iterations& loop, const Counts& ends, i64 last) {
-  constexpr u64 common_period = 12;  // a window of a multiple of it meets each phase of 2, 3, 4 and 6 equally often
+  constexpr u64 common_period = 12;  // A multiple of it meets each phase of 2, 3, 4 and 6 equally often.
   const i64 total = last - loop.next, parts = loop.must_save() ? 1 : 4, finest = loop.must_save() ? 1 : 16;
   const Counts warp_ends = ends_of_warps(loop, ends);
   const auto affordable = static_cast<u64>(loop.allowance() / loop.effort_of(parts));
@@ -88,7 +88,7 @@ void add_witnesses_of_ends(const Iterations& loop, const Counts& ends, i64 last,
   threads.for_each([&](int thread) { ragged |= ends[thread] + 1 < last; });
   if (ragged && (guidance.taint & taint::thread) != 0) return guidance.witnesses.add(threads);
   const Counts warp_ends = ends_of_warps(loop, ends);
-  u32 warps = threads.warps;  // the longest of each warp, or else of all
+  u32 warps = threads.warps;  // The longest thread of each warp is taken, or else that of all.
   threads.for_each([&](int thread) {
     const int warp = thread / warp_size;
     if ((warps >> warp & 1) == 0 || ends[thread] != (ragged ? warp_ends[warp] : last)) return;
@@ -165,7 +165,7 @@ bool sample_iterations(Iterations& loop, const Counts& ends, i64 last) {
     }
   }
   for (sampling::Stratum& stratum : census.strata) {
-    stratum.telling &= !loop.is_non_affine(loop.latest().addressing);  // their addresses need several
+    stratum.telling &= !loop.is_non_affine(loop.latest().addressing);  // Their addresses need several.
     for (sampling::Cell& cell : stratum.cells) cell.box.first[0] += loop.next;
   }
   census.space.first[0] = loop.next;

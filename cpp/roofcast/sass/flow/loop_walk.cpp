@@ -15,14 +15,14 @@
 namespace roofcast::sass {
 namespace {
 
-constexpr Effort finishing_effort = 2 * millisecond;   // for an inner loop whose result is needed
-constexpr Effort open_ended_effort = 6 * millisecond;  // for a loop whose end only running it can tell
+constexpr Effort finishing_effort = 2 * millisecond;   // A loop whose result is needed gets this.
+constexpr Effort open_ended_effort = 6 * millisecond;  // A loop whose end only running can tell gets this.
 constexpr Effort exhausting_effort = 60 * millisecond;
 constexpr Effort exhaustive_factor = 1000;
 
 constexpr int max_exact_skips = 4;
-constexpr i64 settling_iterations = 4;  // in which a loop's first, special ones are over
-constexpr i64 address_samples = 8;      // iterations to run where addresses are irregular
+constexpr i64 settling_iterations = 4;  // After so many, a loop's first, special ones are over.
+constexpr i64 address_samples = 8;      // So many iterations are run where addresses are irregular.
 
 // After so many iterations in which no thread has left, an early exit is no longer expected.
 constexpr i64 quiet_iterations = 64;
@@ -42,7 +42,7 @@ class LoopWalk {
       if (spins()) {
         stop_spinning();
       } else if (loop_.next > deadline_ && loop_.latest().stored) {
-        loop_.run_one(true);  // its counter lies in memory, where skipping has not moved it
+        loop_.run_one(true);  // Its counter lies in memory, where skipping has not moved it.
       } else if (is_exhausted(loop_.machine)) {
         cut_off();
       } else if (!world_.exhaustive && !loop_.axis.is_shared()) {
@@ -55,9 +55,9 @@ class LoopWalk {
 
  private:
   enum class Attempt : std::uint8_t {
-    done,       ///< iterations were skipped, or the loop was ended
-    too_early,  ///< more must be run first
-    unsuited,   ///< this way does not apply to the loop
+    done,       ///< Iterations were skipped, or the loop was ended.
+    too_early,  ///< More must be run first.
+    unsuited,   ///< This way does not apply to the loop.
   };
 
   /// The iterations that were run since the last skip. Leaps are exact, so they do not count as skips.
@@ -119,7 +119,7 @@ class LoopWalk {
            static_cast<double>(loop_.spent()) + loop_.effort_of(remaining) <= finishing_effort;
   }
 
-  /// How many of the latest iterations took the same path as the last, with the same threads and work.
+  /// Tells how many of the latest iterations took the same path as the last, with the same threads and work.
   [[nodiscard]] i64 alike_in_a_row() const {
     const auto latest = loop_.done.rbegin();
     return std::find_if(
@@ -128,8 +128,8 @@ class LoopWalk {
            latest;
   }
 
-  /// How many more iterations will take the path of the last two, if only linear comparisons steer. Unset if those
-  /// two differ.
+  /// Tells how many more iterations will take the path of the last two, if only linear comparisons steer. Unset if
+  /// those two differ.
   [[nodiscard]] std::optional<i64> horizon() const {
     const Seen &earlier = loop_.seen[1], &later = loop_.seen[2];
     const auto same = [](const Comparison& a, const Comparison& b) { return a.effect == b.effect && a.mask == b.mask; };
@@ -147,7 +147,7 @@ class LoopWalk {
     return *std::min_element(further.begin(), further.end());
   }
 
-  /// The exact way: skips to the horizon.
+  /// The exact way is to skip to the horizon.
   Attempt skip_alike() {
     const Seen& seen = loop_.latest();
     if (loop_.is_non_affine(seen.steering) || seen.stored || exact_skips_ >= max_exact_skips) return Attempt::unsuited;
@@ -175,7 +175,7 @@ class LoopWalk {
     return Attempt::done;
   }
 
-  /// The other way: finds where the threads leave, and samples the iterations up to there.
+  /// The other way is to find where the threads leave, and to sample the iterations up to there.
   void skip_unlike() {
     std::optional<Counts> ends = foresee_ends();
     if (!ends) return;
@@ -193,7 +193,7 @@ class LoopWalk {
     return loop_.next - loop_.last_exit > std::max(iterations, loop_.last_exit);
   }
 
-  /// Unset while the loop must be run further to tell.
+  /// The result is unset while the loop must be run further to tell.
   std::optional<Counts> foresee_ends() {
     const Taint exits = loop_.latest().exits;
     const bool counted = !loop_.is_non_affine(exits);
@@ -210,7 +210,7 @@ class LoopWalk {
       return std::nullopt;
     }
     if (!counted) {
-      if (loop_.progression.has_real_counter() && !is_overdue()) return std::nullopt;  // data may yet end it
+      if (loop_.progression.has_real_counter() && !is_overdue()) return std::nullopt;  // Data may yet end it.
       loop_.progression.find_steps(body_.threads(), Progression::Trust::appearances);
       deadline_ = loop_.next + loop_.longest(further) + 2;
     }
@@ -225,8 +225,8 @@ class LoopWalk {
     return searchable_ ? found : std::nullopt;
   }
 
-  /// Whether threads that have long stayed in a loop which can end early may be taken to run to its limit. Unless the
-  /// data is a guess anyway, that is tried out once.
+  /// Tells whether threads that have long stayed in a loop which can end early may be taken to run to its limit. Unless
+  /// the data is a guess anyway, that is tried out once.
   bool may_take_limit(const Counts& further) {
     const Taint exits = loop_.latest().exits;
     const i64 quiet = (exits & taint::any_source) != 0 ? quiet_iterations_on_data : quiet_iterations;
@@ -267,7 +267,7 @@ class LoopWalk {
     return {unbroken_from_ + first, unbroken_from_ + last};
   }
 
-  /// For work that only running shows: runs on until its mean is known, and lets all that ran stand for the rest.
+  /// Where only running shows the work, this runs on until its mean is known, and lets what ran stand for the rest.
   void run_on_or_extrapolate(const Counts& ends, i64 remaining) {
     if (!leaper_) leaper_.emplace(loop_);
     ends_ = ends;
@@ -299,14 +299,14 @@ class LoopWalk {
   Iterations loop_;
   World& world_;
   LoopBody& body_;
-  i64 next_attempt_ = 2;  ///< the unbroken iterations after which to try skipping
+  i64 next_attempt_ = 2;  ///< Skipping is tried after so many unbroken iterations.
   i64 unbroken_from_ = 0;
   int exact_skips_ = 0;
-  i64 deadline_ = never;        ///< by which a loop whose end was foreseen from a trend must have ended
-  i64 limit_on_trial_ = never;  ///< the last iteration, while it is tried out whether threads get there
+  i64 deadline_ = never;        ///< A loop whose end was foreseen from a trend must have ended by then.
+  i64 limit_on_trial_ = never;  ///< It is being tried out whether threads get to this last iteration.
   bool searchable_ = true;
-  std::optional<Leaper> leaper_;  ///< set once it is clear that only running shows the work
-  Counts ends_;                   ///< as last foreseen for the leaper
+  std::optional<Leaper> leaper_;  ///< It is set once only running can show the work.
+  Counts ends_;                   ///< These were last foreseen for the leaper.
   std::optional<Effort> reserve_floor_;
 };
 

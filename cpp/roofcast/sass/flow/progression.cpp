@@ -50,7 +50,7 @@ u32 Progression::Course::word_after(int thread, i64 iterations, i64 done) const 
     return static_cast<u32>(std::bit_cast<u64>(real) >> (double_words[1] == this ? 32 : 0));
   }
   const u32 word = seen[2][thread];
-  constexpr u32 largest_count = 1 << 27;  // above it a word may be a hash, or negative
+  constexpr u32 largest_count = 1 << 27;  // Above it a word may be a hash, or negative.
   if (!where.is_sum || has_fallen || word > largest_count || initial[thread] > word) return word;
   const double rate = (word - initial[thread]) / static_cast<double>(done);
   return static_cast<u32>(std::min<double>(word + rate * static_cast<double>(iterations), largest_count));
@@ -115,7 +115,7 @@ bool Progression::find_steps(const Mask& mask, Trust trust) {
     course.step = {course.seen[1], course.seen[2]};
     if (course.even || !linear) continue;
     as_expected = false;
-    if (++course.surprises > 1) from |= taint::non_affine_along(axis_);  // a first value may just be an exception
+    if (++course.surprises > 1) from |= taint::non_affine_along(axis_);  // A first value may just be an exception.
   }
   machine_.world.effort += 2 * std::ssize(courses_) * mask.count();
   return as_expected;
@@ -157,7 +157,7 @@ void Progression::advance(const Mask& mask, const std::vector<i64>& iterations, 
     Value& value = machine_[course.where.slot];
     if (!course.even && !course.even_as_real) {
       value.taint |=
-          machine_.tally == nullptr ? taint::stale : 0;  // to a scout, stale is what its host could not foresee
+          machine_.tally == nullptr ? taint::stale : 0;  // To a scout, stale is what its host could not foresee.
       if (!course.where.is_sum) continue;
     }
     u32* words = value.writable(machine_.pool);

@@ -13,30 +13,30 @@ class Progression {
 
   /// Call at the start of every iteration.
   void observe();
-  /// Whether the last iteration changed no register.
+  /// Tells whether the last iteration changed no register.
   [[nodiscard]] bool stands_still(const Mask& mask) const;
 
   static constexpr i64 habit_iterations = 96;
 
   /// Which registers that have moved in equal steps are taken to go on so.
   enum class Trust : std::uint8_t {
-    taints,       ///< those that only linear operations produce, and floats that are only added to
-    habit,        ///< also those that have moved so for `habit_iterations`
-    appearances,  ///< all
+    taints,       ///< Those that only linear operations produce are, and floats that are only added to.
+    habit,        ///< So are those that have moved so for `habit_iterations`.
+    appearances,  ///< All are.
   };
 
   /// Finds those registers, from the last three observations. Returns false if one that seemed linear is not: it then
   /// counts as irregular, and what depends on it shows that after one more iteration.
   bool find_steps(const Mask& mask, Trust trust);
-  /// Whether one of the others can steer and follows from no data, as a counter that wraps does. A skip would leave it
-  /// with a wrong value.
+  /// Tells whether one of the others can steer and follows from no data, as a counter that wraps does. A skip would
+  /// leave it with a wrong value.
   [[nodiscard]] bool has_irregular_counter() const;
   [[nodiscard]] bool has_real_counter() const;
-  /// Whether every register that steers moves in equal steps.
+  /// Tells whether every register that steers moves in equal steps.
   [[nodiscard]] bool steers_evenly() const;
   /// Marks the steering registers that only some iterations write as not linear. Tells whether there are any.
   bool distrust_conditional();
-  /// Whether one of the others is used after the loop, which a skip would leave with a wrong value.
+  /// Tells whether one of the others is used after the loop, which a skip would leave with a wrong value.
   [[nodiscard]] bool has_irregular_result() const;
   /// Moves those registers on by a number of iterations for each thread, after `done` of them. Floats that step evenly
   /// move too, and sums at their mean rate so far. The others keep their values.
@@ -49,16 +49,16 @@ class Progression {
   struct Course {
     Carried where;
     const Course* low_word = nullptr;
-    std::array<const Course*, 2> double_words{};  ///< low and high, if it is half of a double
-    std::array<Value, 3> seen{};                  ///< the latest last
-    std::array<Value, 2> step{};                  ///< the values before and after one step
+    std::array<const Course*, 2> double_words{};  ///< If it is half of a double, these are the low and the high one.
+    std::array<Value, 3> seen{};                  ///< The latest comes last.
+    std::array<Value, 2> step{};                  ///< These are the values before and after one step.
     Value initial{};
     bool even = false;
     bool even_as_real = false;
-    bool has_fallen = false;  ///< as a ring buffer's index does
+    bool has_fallen = false;  ///< A ring buffer's index does so.
     int surprises = 0;
-    i64 equal_steps = 0;               ///< that the first thread has lately made in a row
-    std::vector<double> real_steps{};  ///< by thread
+    i64 equal_steps = 0;               ///< The first thread has lately made so many in a row.
+    std::vector<double> real_steps{};  ///< There is one for each thread.
 
     [[nodiscard]] u64 seen_at(std::size_t age, int thread) const;
     [[nodiscard]] u64 step_of(int thread) const;

@@ -9,15 +9,15 @@
 namespace roofcast::sass {
 namespace {
 
-constexpr Effort sorting_effort = 100;               // of a point, into its stratum
-constexpr Effort closer_effort = 4 * millisecond;    // for a first thorough census, times the suspect's factor
-constexpr double drawing_effort = 30 * millisecond;  // for more draws, where no point stands out
+constexpr Effort sorting_effort = 100;               // It takes this to sort a point into its stratum.
+constexpr Effort closer_effort = 4 * millisecond;    // A first thorough census gets this times the suspect's factor.
+constexpr double drawing_effort = 30 * millisecond;  // More draws get this where no point stands out.
 constexpr Effort pass_effort = 3 * microsecond;
-constexpr double lanes_of_overhead = 128;  // as many cost as much as executing an effect at all
+constexpr double lanes_of_overhead = 128;  // So many cost as much as executing an effect at all.
 
-constexpr int notable_instructions = 6;   // of straight code that a branch can hide
-constexpr double slight_change = 0.03;    // of a point's work
-constexpr double estimated_change = 0.5;  // likewise, where its loops were only estimated
+constexpr int notable_instructions = 6;   // A branch that hides so much straight code is weighed.
+constexpr double slight_change = 0.03;    // It is a share of a point's work.
+constexpr double estimated_change = 0.5;  // This share is assumed where loops were only estimated.
 constexpr int max_weighings = 24;
 // How many times a point's work a branch must hide, to be worth a thorough census and then a warning.
 constexpr double suspect_factor = 1.3;

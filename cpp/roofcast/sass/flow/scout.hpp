@@ -11,14 +11,14 @@ namespace roofcast::sass {
 
 /// What real runs have shown about the conditions that vary along some axes and do not depend on chance.
 struct Guidance {
-  Mask witnesses;     ///< for each such condition, the threads that come nearest to either side of it
-  std::set<int> ids;  ///< of the conditions, as in Tracer::guides
+  Mask witnesses;     ///< These threads come nearest to either side of each condition.
+  std::set<int> ids;  ///< The conditions are numbered as in Tracer::guides.
   Taint taint = 0;
 
   /// Takes in the guides that the machine has noted since a run of a basic block. Only threads of `among` become
   /// witnesses.
   void follow(const Machine& machine, Taint along, const Mask& among, i64 since_basic_block_run = 0);
-  /// Whether a scout would now see more than with what was known earlier.
+  /// Tells whether a scout would now see more than with what was known earlier.
   [[nodiscard]] bool adds_to(const Guidance& earlier) const {
     return witnesses != earlier.witnesses || (taint & ~earlier.taint & (taint::exchanged | taint::thread)) != 0;
   }
@@ -37,29 +37,29 @@ class Scout final : private sampling::Reader {
   /// Takes a census within an effort. If that leaves a doubt, it takes a better one from the reserve.
   sampling::Census survey(const sampling::Box& space, Effort effort, std::size_t max_strata);
 
-  /// Whether the last census has met every branch that any point takes.
+  /// Tells whether the last census has met every branch that any point takes.
   [[nodiscard]] bool saw_all() const { return complete_ && !may_miss_; }
-  /// Whether the first census left such a doubt that it was taken again with all threads and whole loops.
+  /// Tells whether the first census left such a doubt that it was taken again with all threads and whole loops.
   [[nodiscard]] bool was_thorough() const { return tally_.thorough; }
-  /// Whether its lanes came to all those conditions. One that they did not lies in iterations that a scout skips.
+  /// Tells whether its lanes came to all those conditions. One that they did not lies in iterations that a scout skips.
   [[nodiscard]] bool met_all(const std::set<int>& ids) const;
-  /// Whether a decision depends on a register that only running the iterations in order can work out.
+  /// Tells whether a decision depends on a register that only running the iterations in order can work out.
   [[nodiscard]] bool met_stale() const;
-  /// Whether such a register decides if loops run, or how long.
+  /// Tells whether such a register decides if loops run, or how long.
   [[nodiscard]] bool stale_steers_loops() const { return (steering_loops_ & taint::stale) != 0; }
   /// A condition whose rare outcome leads to much work, and which the last census may have missed in some points.
   [[nodiscard]] bool has_suspect() const { return suspect_.factor > 0; }
   /// What it is worth to find the points that have that outcome.
   [[nodiscard]] double search_effort() const;
-  /// Its instruction, if that work is very much and no run has had the outcome at all; else null.
+  /// Gives its instruction if that work is very much and no run has had the outcome at all, and else null.
   [[nodiscard]] const Instruction* unreached() const;
-  /// Whether a real array decides how long loops run, and the last census has not read all of it. One that all points
-  /// read at the same places has been read.
+  /// Tells whether a real array decides how long loops run, and the last census has not read all of it. One that all
+  /// points read at the same places has been read.
   [[nodiscard]] bool left_data_unread() const;
 
  private:
   struct Suspect {
-    double factor = 0;  ///< by which the outcome multiplies a point's work
+    double factor = 0;  ///< The outcome multiplies a point's work by this.
     Tally::Forced outcome{};
     bool seen = false;
     bool rare = true;
@@ -82,12 +82,12 @@ class Scout final : private sampling::Reader {
   Pass pass_;
   bool whole_blocks_;
   Tally tally_;
-  std::vector<int> threads_;  ///< that have a lane at each point
+  std::vector<int> threads_;  ///< These have a lane at each point.
   double point_effort_ = 0;
   bool complete_ = false;
   bool may_miss_ = false;
   Suspect suspect_;
-  Taint steering_loops_ = 0;  ///< of what decides whether loops run, and how long
+  Taint steering_loops_ = 0;  ///< This decides whether loops run, and how long.
 };
 
 /// Scouts one iteration of a real run's loop in the lanes of `present`. The first axis of a seat's block tells how many

@@ -11,7 +11,7 @@ struct Emitter::Cursor {
   const std::vector<Locality>& localities;
   const std::vector<const Probe*>& peers;
   BlockClass& block;
-  std::vector<int> patterns;  ///< the class's index for each of the walk's
+  std::vector<int> patterns;  ///< This gives the class's index for each of the walk's.
   std::size_t event = 0;
   std::size_t traced = 0;
 
@@ -67,7 +67,7 @@ BlockClass& Emitter::add_class(const Probe& probe, const std::vector<GridMotion>
   BlockClass& block = workload_.classes.emplace_back();
   block.accesses.reserve(probe.trace.accesses.size());
   Cursor cursor{probe, motions, localities, peers, block, std::vector<int>(world_.patterns.size(), -1)};
-  std::vector<std::pair<std::size_t, double>> open;  // loops, with their executions in all
+  std::vector<std::pair<std::size_t, double>> open;  // These are loops, with their executions in all.
   while (cursor.event < probe.trace.events.size()) {
     const Event& event = probe.trace.events[cursor.event++];
     const auto here = static_cast<i32>(block.operations.size());

@@ -33,8 +33,8 @@ class Emitter {
 
   World& world_;
   Workload& workload_;
-  std::vector<int> sites_;    ///< by instruction
-  std::vector<int> buffers_;  ///< by the walk's buffer
+  std::vector<int> sites_;    ///< There is one for each instruction.
+  std::vector<int> buffers_;  ///< There is one for each of the walk's buffers.
 };
 
 }  // namespace roofcast::sass

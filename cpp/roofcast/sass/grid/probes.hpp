@@ -12,7 +12,7 @@ struct Probe {
   Trace trace;
   double size = 0;
   double measure = 0;
-  std::vector<const TracedAccess*> first_accesses;  ///< by form: its first active one in a cached space, or null
+  std::vector<const TracedAccess*> first_accesses;  ///< Each form has its first active one in a cached space, or null.
 };
 
 /// Runs blocks on demand, each once.
@@ -21,19 +21,19 @@ class Probes {
   explicit Probes(World& shared);
 
   const Probe& at(const BlockIndex& index);
-  /// How many more blocks can be run, at the mean cost so far, before the walk's effort reaches `limit`.
+  /// Tells how many more blocks can be run, at the mean cost so far, before the walk's effort reaches `limit`.
   [[nodiscard]] i64 affordable(Effort limit) const;
   [[nodiscard]] double mean_effort() const {
     return static_cast<double>(effort_) / static_cast<double>(probes_.size());
   }
-  /// From 0 to 1, in launch order.
+  /// The result goes from 0 to 1, in launch order.
   [[nodiscard]] double position_of(const BlockIndex& index) const;
   [[nodiscard]] BlockIndex middle() const { return {grid[0] / 2, grid[1] / 2, grid[2] / 2}; }
   [[nodiscard]] const std::map<BlockIndex, Probe>& all() const { return probes_; }
 
   World& world;
   const BlockIndex grid;
-  Taint steering = 0;  ///< over all the blocks run
+  Taint steering = 0;  ///< It is gathered over all the blocks that were run.
   Taint addressing = 0;
   Guidance guidance;
 

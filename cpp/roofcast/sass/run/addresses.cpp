@@ -9,7 +9,7 @@
 namespace roofcast::sass {
 namespace {
 
-constexpr Effort address_effort = 1;  // per thread
+constexpr Effort address_effort = 1;  // Each thread costs this.
 
 /// Brings any address, however wild, within a region, so that differences of offsets cannot overflow.
 i64 within_region(u64 offset) { return static_cast<i64>(offset << (64 - region_bits)) >> (64 - region_bits); }

@@ -14,7 +14,7 @@ class Addresses {
 
   /// The result is in bytes from the memory's start, and is aligned to the access's width.
   [[nodiscard]] i64 offset(int thread) const;
-  /// Whether all threads have the same one.
+  /// Tells whether all threads have the same one.
   [[nodiscard]] bool uniform() const;
   /// Gives the offsets of the threads of `mask`, and anything for the others.
   void fill(Pattern& offsets, const Mask& mask) const;
@@ -33,7 +33,7 @@ class Addresses {
 
   Machine& machine_;
   std::array<const Value*, address_inputs> inputs_{};
-  u64 start_ = 0;  ///< the address of offset 0
+  u64 start_ = 0;  ///< This is the address of offset 0.
 };
 
 }  // namespace roofcast::sass

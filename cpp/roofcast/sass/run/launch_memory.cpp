@@ -83,7 +83,7 @@ void LaunchMemory::join_table(TracedAccess& access) {
   if (first == access.buffer) return;
   access.first.base_bytes += starts_bytes_[access.buffer] - starts_bytes_[first];
   access.buffer = first;
-  buffers_[first].buffer.bytes = 0;  // its size no longer bounds what is read of it
+  buffers_[first].buffer.bytes = 0;  // Its size no longer bounds what is read of it.
 }
 
 int LaunchMemory::buffer_at(u64 address) {

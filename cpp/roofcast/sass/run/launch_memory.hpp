@@ -32,18 +32,19 @@ class LaunchMemory {
   int mapped_buffer(u64 address);
 
   Taint buffer_taint(int buffer);
-  /// For values that follow from something else that is assumed; the text completes "... depend on".
+  /// This is for values that follow from something else that is assumed. The text completes "... depend on".
   Taint assumed_taint(std::string_view assumption);
   Taint constant_taint(int bank, u32 word);
-  /// The sources that hold random values.
+  /// These sources hold random values.
   [[nodiscard]] Taint random_sources() const { return random_sources_; }
-  /// Those that hold a real array.
+  /// These hold a real array.
   [[nodiscard]] Taint given_sources() const { return given_sources_; }
-  /// Those that the user did not state.
+  /// The user did not state these.
   [[nodiscard]] Taint guessed_sources() const { return guessed_sources_; }
-  /// Those that hold floats.
+  /// These hold floats.
   [[nodiscard]] Taint real_sources() const { return real_sources_; }
-  /// For each source in `from` that the user did not state: what it is, what it was taken to hold, and how to state it.
+  /// Tells of each source in `from` that the user did not state what it is, what it was taken to hold, and how to state
+  /// it.
   [[nodiscard]] std::vector<std::string> guesses(Taint from) const;
 
   /// One instruction may reach many buffers through a table of pointers. They then count as one, which bears the index
@@ -61,10 +62,10 @@ class LaunchMemory {
   std::size_t argument_buffers_;
   std::map<std::string, int> extra_buffers_;
   std::vector<std::string> external_functions_;
-  std::vector<std::string> sources_;  ///< the assumption about each, empty if there is none
+  std::vector<std::string> sources_;  ///< Each has its assumption, which is empty if there is none.
   std::map<int, Taint> buffer_taints_;
-  std::vector<int> first_buffers_;  ///< by form
-  std::vector<i64> starts_bytes_;   ///< of the launch's buffers, laid end to end
+  std::vector<int> first_buffers_;  ///< There is one for each form.
+  std::vector<i64> starts_bytes_;   ///< The launch's buffers would start there if laid end to end.
   bool constants_given_ = false;
   Taint random_sources_ = 0;
   Taint given_sources_ = 0;

@@ -26,7 +26,7 @@ void run_on_warp(const Effect& effect, const std::array<const u32*, max_inputs>&
   effect.warp(at, 0);
 }
 
-/// Whether an effect only tells what the hardware is asked for.
+/// Tells whether an effect only tells what the hardware is asked for.
 bool is_request(Action action) { return action == Action::access || action >= Action::expect_bytes; }
 
 }  // namespace

@@ -21,13 +21,13 @@ using BlockIndex = sampling::Index;
 /// A comparison as it ran in one iteration of a loop.
 struct Comparison {
   const Effect* effect = nullptr;
-  std::array<Value, 4> operands;  ///< (a, b), or the low and high words of each
+  std::array<Value, 4> operands;  ///< They are (a, b), or the low and high words of each.
   u32 relation = 0;
   Taint taint = 0;
   Mask mask;
 
   [[nodiscard]] bool is_real() const { return (relation & as_real) != 0; }
-  /// Whether it varies along an axis, and may have gone into decisions of this taint.
+  /// Tells whether it varies along an axis, and may have gone into decisions of this taint.
   [[nodiscard]] bool feeds(Taint decisions, Taint axis) const {
     return (taint & axis) != 0 && (decisions & taint::comparison(effect->word)) != 0;
   }
@@ -75,12 +75,12 @@ class Machine {
   LanePool pool;
   Mask all_threads;
   Memories memories;
-  Tracer* tracer = nullptr;  ///< null in a scout's run
-  Tally* tally = nullptr;    ///< null in a real run
-  Taint open_loops = 0;      ///< their axes
-  Taint storing_loops = 0;   ///< those in which the block's memories have changed
+  Tracer* tracer = nullptr;  ///< It is null in a scout's run.
+  Tally* tally = nullptr;    ///< It is null in a real run.
+  Taint open_loops = 0;      ///< These are their axes.
+  Taint storing_loops = 0;   ///< In these the block's memories have changed.
   i64 memory_changes = 0;
-  std::vector<Comparison> comparisons;  ///< of values that vary in an open loop
+  std::vector<Comparison> comparisons;  ///< Their values vary in an open loop.
   Effort effort_at_start = 0;
 
  private:
@@ -109,12 +109,12 @@ class Machine {
 
   Listener* listener_ = nullptr;
   std::vector<Value> values_;
-  std::vector<std::pair<Slot, Taint>> waiting_taints_;  ///< of the lanes that are not in the current basic block
+  std::vector<std::pair<Slot, Taint>> waiting_taints_;  ///< They belong to the lanes outside the current basic block.
   BlockIndex block_{};
-  std::span<const Seat> seats_;  ///< of a scout's run
+  std::span<const Seat> seats_;  ///< Only a scout has them.
   const Machine* host_ = nullptr;
-  bool lanes_unrelated_ = false;    ///< they are not the threads of one block, so they cannot exchange values
-  std::map<Slot, u32> rounds_run_;  ///< of each atomic add, by the register that counts them
+  bool lanes_unrelated_ = false;    ///< They are not the threads of one block, so they cannot exchange values.
+  std::map<Slot, u32> rounds_run_;  ///< Each atomic add has its count under the register that mirrors it.
   Mask guarded_;
   Pattern offsets_;
 };

@@ -7,7 +7,7 @@
 namespace roofcast::sass {
 namespace {
 
-constexpr Effort word_effort = 16;  // per thread that loads or stores a value
+constexpr Effort word_effort = 16;  // Each thread that loads or stores a value costs this.
 
 /// These stand in where a tensor's layout is unknown. They keep distinct tiles apart, whatever their shape.
 constexpr std::array<u64, 5> spreading_strides{1 << 10, 1 << 22, u64{1} << 32, u64{1} << 35, u64{1} << 37};
@@ -119,7 +119,7 @@ void Machine::take_tickets(const Effect& effect, const Mask& mask) {
   const u32 skipped = std::max(values_[rounds_slot][mask.first()], run) - run;
 
   struct Counter {
-    u32 added = 0;  ///< by this block in this round
+    u32 added = 0;  ///< This block has added it in this round.
     u32 first_ticket = 0;
   };
   std::unordered_map<i64, Counter> counters;

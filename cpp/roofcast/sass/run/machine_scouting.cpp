@@ -6,7 +6,7 @@
 namespace roofcast::sass {
 namespace {
 
-constexpr Effort seating_effort = 3;  // per lane and value
+constexpr Effort seating_effort = 3;  // Each lane and value costs this.
 
 template <class Word>
 Value by_seat(Machine& machine, std::span<const Seat> seats, Taint from, const Word& word_of) {

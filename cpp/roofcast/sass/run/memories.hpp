@@ -13,10 +13,10 @@ class Memories {
  public:
   /// Where the words of a load came from.
   struct Found {
-    Taint stored = 0;                ///< the taint of those that the block wrote
-    Taint moves = taint::any_block;  ///< the grid's axes along which all of those moved linearly
-    bool own = false;                ///< the block wrote some of them
-    bool initial = false;            ///< some are as they were at the launch
+    Taint stored = 0;                ///< Those that the block wrote have this taint.
+    Taint moves = taint::any_block;  ///< All of those moved linearly along these axes of the grid.
+    bool own = false;                ///< The block wrote some of them.
+    bool initial = false;            ///< Some are as they were at the launch.
   };
 
   /// Reads the words of one effect.

@@ -21,15 +21,15 @@ class OwnStores {
  public:
   struct Cell {
     u32 word = 0;
-    u32 written = 0;  ///< the bits of `word` that were
+    u32 written = 0;  ///< These bits of `word` were written.
     Taint taint = 0;
-    Taint moves = 0;  ///< the grid's axes along which its place moves linearly
-    int thread = 0;   ///< that wrote it last
+    Taint moves = 0;  ///< Its place moves linearly along these axes of the grid.
+    int thread = 0;   ///< This one wrote it last, or -1 stands for several.
   };
 
   void clear();
 
-  /// Whether the block has stored a value to the buffer.
+  /// Tells whether the block has stored a value to the buffer.
   [[nodiscard]] bool holds(int buffer) const { return !cells_.empty() && buffers_.contains(buffer); }
   /// The bytes at a place, in the cell's low bits. A place that skipped iterations stored to reads as one that the
   /// others did.
@@ -41,7 +41,7 @@ class OwnStores {
   void note_places(const TracedAccess& access, const Patterns& patterns, i64 basic_block_run, bool has_values);
   /// Notes that the stores since a run of a basic block also stand for iterations that were skipped.
   void note_skip(i64 since_basic_block_run);
-  /// Whether the block has stored anything to the buffer without values.
+  /// Tells whether the block has stored anything to the buffer without values.
   [[nodiscard]] bool lacks_values(int buffer) const;
   /// Throws DroppedStores if it has done so to this word. The latest store of the reading form is the atomic itself.
   void require_value(int buffer, i64 offset_bytes, int reading_form) const;
@@ -55,14 +55,14 @@ class OwnStores {
     bool has_values = false;
     const Patterns* patterns = nullptr;
     Extent hull{};
-    i64 basic_block_run = 0;  ///< of the latest store
-    bool has_gaps = false;    ///< some places within the hull are not listed
+    i64 basic_block_run = 0;  ///< The latest store was in this run.
+    bool has_gaps = false;    ///< Some places within the hull are not listed.
 
     // Lanes are only listed once a load falls within the hull, which in most kernels none does.
     mutable std::vector<Placement> unlisted{};
     mutable std::vector<i64> offsets_bytes{};
     mutable std::unordered_set<i64> words{};
-    mutable i64 period_bytes = 0;  ///< the greatest common divisor of the distances between them
+    mutable i64 period_bytes = 0;  ///< It divides all the distances between them.
 
     void list(bool with_latest) const;
     /// The listed place that a byte belongs to, or that stands in for it. It is unset if no store reached the byte.

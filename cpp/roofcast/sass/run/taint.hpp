@@ -37,7 +37,7 @@ inline constexpr Taint stale = thread << 1;
 /// Read by a loop that searches what other blocks have published, as in a scan's look-back.
 inline constexpr Taint published = stale << non_affine_shift;
 
-/// Whether a value does not follow one of the axes in `along` linearly.
+/// Tells whether a value does not follow one of the axes in `along` linearly.
 constexpr bool is_non_affine_along(Taint from, Taint along) { return (from & along << non_affine_shift) != 0; }
 
 /// The axes along which a value varies, and does so linearly.

@@ -13,7 +13,7 @@ namespace roofcast::sass {
 /// How a comparison or a decision came out.
 struct Branching {
   Taint taint = 0;
-  std::array<i64, 2> threads{};  ///< for which it failed, and held
+  std::array<i64, 2> threads{};  ///< It failed for the first number, and held for the second.
 
   void add(Taint from, const Mask& mask, const Mask& holds) {
     const int holding = holds.count();
@@ -21,7 +21,7 @@ struct Branching {
     threads = {threads[0] + mask.count() - holding, threads[1] + holding};
   }
 
-  /// Whether fewer than one thread in four had that outcome.
+  /// Tells whether fewer than one thread in four had that outcome.
   [[nodiscard]] bool is_rare(bool holds) const { return 3 * threads[holds] < threads[!holds]; }
 };
 
@@ -37,8 +37,8 @@ class Tally final : public Listener {
   /// What a reading cannot vouch for.
   struct Blind {
     Taint random_sources = 0;
-    bool other_threads = false;  ///< only some of a block's threads have a lane
-    bool exchanges = false;      ///< values that steer come from other threads, which a lane alone cannot give
+    bool other_threads = false;  ///< Only some of a block's threads have a lane.
+    bool exchanges = false;      ///< Values that steer come from other threads, which a lane alone cannot give.
   };
 
   /// Forgets the lanes, but not what they met.
@@ -51,7 +51,7 @@ class Tally final : public Listener {
   void on_decision(Machine& machine, int instruction, Taint from, const Mask& chosen, const Mask& mask,
                    Taint exits) override;
 
-  /// By warp: the lanes of one point that are threads of one warp.
+  /// Work is held by warp, which here means the lanes of one point that are threads of one warp.
   using Work = std::array<float, max_block_threads>;
   /// Each point has a lane for each of these threads, which rise.
   void set_threads(std::span<const int> threads);
@@ -60,38 +60,38 @@ class Tally final : public Listener {
   /// The run has only estimated what these lanes do.
   void doubt(const Mask& mask) { doubted_.add(mask); }
 
-  /// Whether a condition may come out otherwise than the lanes show.
+  /// Tells whether a condition may come out otherwise than the lanes show.
   static bool is_unsure(Taint from, const Blind& blind);
-  /// One reading for each point. Tells whether any of them may have missed a branch.
+  /// Gives one reading for each point, and tells whether any of them may have missed a branch.
   bool read(const Blind& blind, std::span<sampling::Reading> readings);
 
   void open_loop(Taint axis) {
     branching_loops_ &= ~taint::non_affine(axis);
     turning_loops_ &= ~axis;
   }
-  /// Whether some decision within a loop differs between its iterations.
+  /// Tells whether some decision within a loop differs between its iterations.
   [[nodiscard]] bool branches_within(Taint axis) const { return (branching_loops_ & axis) != 0; }
   [[nodiscard]] bool non_affine_within(Taint axis) const { return taint::is_non_affine_along(branching_loops_, axis); }
-  /// Whether the iterations in which it does so differ between points.
+  /// Tells whether the iterations in which it does so differ between points.
   [[nodiscard]] bool turns_within(Taint axis) const { return (turning_loops_ & axis) != 0; }
 
   Work work{};
-  std::map<int, Branching> met;  ///< the comparisons and decisions of all runs so far that were not forced
-  Taint trips = 0;               ///< of the exits of their loops
-  Taint indexed_sources = 0;     ///< those that were read at places which differ between points
-  std::set<int> loop_ends;       ///< the comparisons that end a loop in which they vary
-  std::set<int> dividing;        ///< those that came out both ways among the few threads of one point
-  bool estimated = false;        ///< some lane was doubted
+  std::map<int, Branching> met;  ///< All unforced runs so far have met these comparisons and decisions.
+  Taint trips = 0;               ///< The exits of their loops have this taint.
+  Taint indexed_sources = 0;     ///< These were read at places that differ between points.
+  std::set<int> loop_ends;       ///< These comparisons end a loop in which they vary.
+  std::set<int> dividing;        ///< These came out both ways among the few threads of one point.
+  bool estimated = false;        ///< Some lane was doubted.
   Forced forced;
-  bool thorough = false;           ///< loops that can hide work are run in full
-  i64 effort_limit = 0;            ///< of the world's effort, after which none is
-  bool loads_are_unknown = false;  ///< what is loaded from places that differ between points counts as stale
+  bool thorough = false;           ///< Loops that can hide work are run in full.
+  i64 effort_limit = 0;            ///< Once the world's effort has reached this, none is.
+  bool loads_are_unknown = false;  ///< What is loaded from places that differ between points is stale.
 
  private:
   struct Entry {
     Taint taint = 0;
     bool equality = false;
-    std::array<Mask, 4> lanes{};  ///< by outcome, plus 2 if below
+    std::array<Mask, 4> lanes{};  ///< The index is the outcome, plus 2 for those below.
   };
 
   /// A decision held for the lanes of `holds`, of those in `mask`.
@@ -103,13 +103,13 @@ class Tally final : public Listener {
 
   Taint branching_loops_ = 0;
   Taint turning_loops_ = 0;
-  bool turned_ = false;          ///< in any loop of this run
-  Taint joint_comparisons_ = 0;  ///< those that vary both between points and in a loop
+  bool turned_ = false;          ///< That has happened in some loop of this run.
+  Taint joint_comparisons_ = 0;  ///< These vary both between points and in a loop.
   std::map<int, Entry> entries_;
   Mask doubted_;
-  int width_ = 1;                                           ///< the lanes of a point
-  int warps_ = 1;                                           ///< and its warps
-  std::array<std::uint16_t, max_block_threads> warp_of_{};  ///< by lane
+  int width_ = 1;                                           ///< A point has so many lanes.
+  int warps_ = 1;                                           ///< A point has so many warps.
+  std::array<std::uint16_t, max_block_threads> warp_of_{};  ///< There is one for each lane.
 };
 
 }  // namespace roofcast::sass

@@ -4,8 +4,8 @@
 namespace roofcast::sass {
 namespace {
 
-constexpr Effort ordering_effort = 3;  // per lane
-constexpr i64 wrapped_gap = 1 << 29;   // between operands, beyond which they have probably overflowed
+constexpr Effort ordering_effort = 3;  // Each lane costs this.
+constexpr i64 wrapped_gap = 1 << 29;   // Operands that lie farther apart have probably overflowed.
 
 }  // namespace
 

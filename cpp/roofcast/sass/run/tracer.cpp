@@ -99,7 +99,7 @@ void Tracer::on_forget(Taint bits) {
 }
 
 void Tracer::note_sleep(const Value& duration, const Mask& mask, int instruction) {
-  constexpr u32 longest_sleep_ns = 1'000'000;  // PTX ISA, "nanosleep"
+  constexpr u32 longest_sleep_ns = 1'000'000;  // The PTX ISA gives this under "nanosleep".
   steering |= duration.taint;
   const auto sleep_ns = static_cast<float>(std::min(duration[mask.first()], longest_sleep_ns));
   trace.events.push_back({Event::Kind::sleep_note, false, instruction, 0, sleep_ns});

@@ -11,9 +11,9 @@ namespace roofcast::sass {
 
 /// The latest execution of a comparison or a decision that varies along some axis. It shows a scout what to look at.
 struct Guide {
-  bool decides = false;  ///< else it compares
+  bool decides = false;  ///< Otherwise it compares.
   Taint taint = 0;
-  Value left, right;  ///< of a comparison: the low words of its operands
+  Value left, right;  ///< These are the low words of a comparison's operands.
   Mask mask;
   i64 basic_block_run = 0;
 };
@@ -44,9 +44,9 @@ class Tracer final : public Listener {
   }
 
   Trace trace;
-  Taint steering = 0;           ///< of the branches, and of the guards of accesses
-  Taint addressing = 0;         ///< of the addresses
-  std::map<int, Guide> guides;  ///< by instruction, and after those by comparison
+  Taint steering = 0;           ///< The branches and the guards of accesses have this taint.
+  Taint addressing = 0;         ///< The addresses have this taint.
+  std::map<int, Guide> guides;  ///< Instructions are numbered first, and then comparisons.
   /// A sum of hashes of all that steering effects take in other than linearly. Iterations that add the same to it
   /// differ only linearly.
   u64 bends = 0;
@@ -54,7 +54,7 @@ class Tracer final : public Listener {
  private:
   /// The last pattern that some registers gave, as unrolled code uses them again with other offsets.
   struct Remembered {
-    std::array<u64, 4> key{};  ///< the two registers, the shift and the width
+    std::array<u64, 4> key{};  ///< It holds the two registers, the shift and the width.
     Mask mask;
     int pattern = 0;
   };
@@ -73,7 +73,7 @@ class Tracer final : public Listener {
   World& world_;
   std::size_t basic_block_event_ = 0;
   Taint bend_axes_ = 0;
-  std::vector<int> first_buffers_;  ///< by form, in this block
+  std::vector<int> first_buffers_;  ///< Each form went there first in this block.
   Pattern offsets_;
   std::array<Remembered, 8> remembered_;
   std::size_t next_remembered_ = 0;
@@ -81,7 +81,7 @@ class Tracer final : public Listener {
   i64 bulk_copies_ = 0;
   std::map<u32, i64> last_copy_on_barrier_;
   u32 expected_bytes_ = 0;
-  std::vector<std::size_t> unsized_copies_;  ///< the accesses that share expected_bytes_
+  std::vector<std::size_t> unsized_copies_;  ///< These accesses share expected_bytes_.
 };
 
 }  // namespace roofcast::sass

@@ -9,8 +9,8 @@ namespace roofcast::sass {
 namespace {
 
 constexpr Effort access_effort = 200;
-constexpr Effort known_pattern_effort = 1;  // per thread
-constexpr Effort new_pattern_effort = 8;    // per thread; it also bounds the memory that patterns take
+constexpr Effort known_pattern_effort = 1;  // Each thread costs this.
+constexpr Effort new_pattern_effort = 8;    // This also bounds the memory that patterns take.
 
 constexpr std::size_t max_kept_executions = 2048;
 constexpr int unknown_tile_bytes = 8192;

@@ -31,10 +31,10 @@ struct World {
   LaunchMemory memory;
   Patterns patterns;
   Effort effort = 0;
-  Effort reserve;  ///< what is left for looking harder where the usual effort leaves a doubt; not part of `effort`
-  std::vector<Branching> branchings;       ///< by basic block
-  Taint published_sources = 0;             ///< the buffers through which blocks tell each other their progress
-  std::set<const CodeLoop*> proven_loops;  ///< that once ran in full, and ended as their counter had foretold
+  Effort reserve;  ///< This is left for looking harder where a doubt remains. It is no part of `effort`.
+  std::vector<Branching> branchings;       ///< There is one for each basic block.
+  Taint published_sources = 0;             ///< Through these buffers blocks tell each other their progress.
+  std::set<const CodeLoop*> proven_loops;  ///< These once ran in full, and ended as their counter foretold.
   std::set<std::string> assumptions;
   std::set<std::string> warnings;
   std::set<int> overrun_buffers;
@@ -47,7 +47,7 @@ struct World {
   /// The one machine on which scouts run, made on first use.
   Machine& scouting_machine();
 
-  /// As in "at line 12 of scan.cu", or by the address where there is no line information.
+  /// The result reads "at line 12 of scan.cu", or gives the address where there is no line information.
   [[nodiscard]] std::string place_of(const Instruction& instruction) const;
 
  private:
