@@ -62,7 +62,7 @@ TEST_F(OwnValues, ACounterStartsFromItsGivenContentsOrFromZero) {
 TEST_F(OwnValues, EveryMeetingOfAMovingThresholdCounts) {
   for (const char* name : {"moving_threshold", "selected_threshold", "threshold_in_time", "threshold_in_doubles",
                            "threshold_amid_stores"}) {
-    expect_work(own(name, {1}, 9'500'000, 1'000'000, 100'000), 9 * 1e5);
+    expect_work(own(name, {1}, 9'500'000, 1'000'000, 10'000'000), 9 * 1e7);
     expect_work(own(name, {1}, 10'000'000, 500, 1000), 20'000 * 1e3);
   }
   expect_work(own("long_countdown", {1}, 95'000'000, 10'000'000, 100'000), 9 * 1e5);

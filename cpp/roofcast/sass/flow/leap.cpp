@@ -101,8 +101,10 @@ bool Leaper::leap_by_mean(const Counts& ends) {
   const i64 length = next_mean_ == mean_iterations ? mean_iterations : next_mean_ / 2,
             first = std::ssize(loop_.done) - length;
   next_mean_ *= 2;
-  const i64 count = iterations_before_rare_turn(first) - 1;
-  if (count <= length || count >= loop_.longest(ends) - loop_.next ||
+  const i64 turn = iterations_before_rare_turn(first), remaining = loop_.longest(ends) - loop_.next;
+  // The last leap ends with the loop, since the next event lies beyond it.
+  const i64 count = std::min(turn, remaining) - 1;
+  if (count <= length || (turn >= remaining && !has_leapt_) ||
       deviation_since(loop_, first) >= sampling::wanted_deviation)
     return false;
   loop_.progression.find_steps(loop_.body.threads(), Progression::Trust::habit);
@@ -120,9 +122,11 @@ i64 Leaper::iterations_before_rare_turn(i64 since) const {
       const auto found = std::ranges::find(seen.comparisons, third.effect, &Comparison::effect);
       return found == seen.comparisons.end() ? nullptr : &*found;
     };
+    // One that has turned before may do so at any time.
+    const i64 unforeseen = turn == last_turns_.end() ? never : 0;
     const Comparison *first = in(loop_.seen[0]), *second = in(loop_.seen[1]);
     if (first != nullptr && second != nullptr && in(loop_.latest()) == &third)
-      count = std::min(count, iterations_before_turn(loop_, *first, *second, third).value_or(never));
+      count = std::min(count, iterations_before_turn(loop_, *first, *second, third).value_or(unforeseen));
   }
   return count;
 }
