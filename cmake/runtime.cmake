@@ -49,7 +49,7 @@ foreach(file libcudart.so.12 libcudart.so.13 libcuda.so.1 libcuda.so libnvidia-m
   target_link_options(face_${file} PRIVATE LINKER:--no-as-needed)
   target_link_libraries(face_${file} PRIVATE roofcast_runtime)
   string(REPLACE - _ version ${file}) # GNU ld takes no hyphen in a version's name
-  set_up_stand_in(face_${file} ${file} "${version} { global: cu*; local: *; };")
+  set_up_stand_in(face_${file} ${file} "${version} { global: cu*; __cuda*; local: *; };")
 endforeach()
 
 if(ROOFCAST_PYTHON AND NOT SKBUILD)

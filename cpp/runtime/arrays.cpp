@@ -1,119 +1,91 @@
-// This file has CUDA arrays and three-dimensional memory.
+// This file has CUDA arrays.
 #include "arrays.hpp"
 
+#include <algorithm>
+#include <set>
+
+#include "captures.hpp"
 #include "memory.hpp"
 
 namespace roofcast::runtime {
 namespace {
 
-struct Position {
-  size_t x, y, z;
-};
+using Arrays = std::set<const Array*>;
 
-struct Copy3D {
-  struct End {
-    const Array* array;
-    Position position;
-    Pitched memory;
-  } from, to;
-  Extent extent;
-};
-
-Place moved(Place place, const Position& by) {
-  place.address += by.x + by.y * place.pitch_bytes + by.z * place.slice_bytes;
-  return place;
-}
-
-Place in_array(const Array* array, size_t x_bytes, size_t y) {
-  require(array != nullptr, Status::invalid_handle);
-  return moved(array->place, {x_bytes, y, 0});
-}
-
-Place place_of(const Copy3D::End& end) {
-  if (end.array == nullptr) return moved(end.memory.place(), end.position);
-  return moved(end.array->place, {end.position.x * end.array->format.bytes(), end.position.y, end.position.z});
+/// An array is as large as a texture of its kind may be.
+void check_extent(const Extent& extent, unsigned flags) {
+  constexpr unsigned layered = 1, cubemap = 4, faces = 6;
+  // These are the first numbers of cudaDeviceAttr for each kind. Those of its other sides follow.
+  enum : std::uint8_t { line = 21, plane, volume = 24, planes = 27, lines = 42, deep_volume = 47, cube = 52, cubes };
+  const auto within = [&](int attribute, std::initializer_list<size_t> sides) {
+    return std::ranges::all_of(sides, [&](size_t side) { return side >= 1 && side <= card().attributes[attribute++]; });
+  };
+  const auto [width, height, depth] = extent;
+  if ((flags & cubemap) != 0) {
+    require(width == height && depth % faces == 0);
+    require((flags & layered) != 0 ? within(cubes, {width, depth}) : within(cube, {width}) && depth == faces);
+  } else if ((flags & layered) != 0) {
+    require(height == 0 ? within(lines, {width, depth}) : within(planes, {width, height, depth}));
+  } else if (depth > 0) {
+    require(within(volume, {width, height, depth}) || within(deep_volume, {width, height, depth}));
+  } else {
+    require(height == 0 ? within(line, {width}) : within(plane, {width, height}));
+  }
 }
 
 }  // namespace
 
-Work copying_3d(const void* parameters) {
-  require(parameters != nullptr);
-  const auto& [from, to, extent] = *static_cast<const Copy3D*>(parameters);
-  const Array* array = from.array != nullptr ? from.array : to.array;
-  return copying(place_of(to), place_of(from),
-                 {extent.width * (array != nullptr ? array->format.bytes() : 1), extent.height, extent.depth});
+const Array& array_of(const Array* handle) {
+  return require(lasting<Arrays>().contains(handle), Status::invalid_handle), *handle;
 }
 
-ROOFCAST_EXPORT int cudaMalloc3D(Pitched* pitched, Extent extent) {
-  return runtime_call([&] {
-    const size_t pitch = pitch_for(extent.width);
-    const Address address = allocate(pitch * extent.height * extent.depth, Allocation::Kind::device);
-    put(pitched, Pitched{address, pitch, extent.width, extent.height});
-  });
+Array* new_array(const Format& format, const Extent& extent, unsigned flags) {
+  check_extent(extent, flags), refuse_unsafe_call();
+  const size_t pitch = extent.width * format.bytes(), slice = pitch * std::max<size_t>(extent.height, 1);
+  const Address address = allocate(slice * std::max<size_t>(extent.depth, 1), Allocation::Kind::device);
+  auto* array = new Array{{address, pitch, slice}, format, extent, flags};
+  lasting<Arrays>().insert(array);
+  return array;
 }
 
-ROOFCAST_EXPORT int cudaMemset3DAsync(Pitched to, int value, Extent extent, Stream* stream) {
-  return runtime_call([&] { submit(stream, filling(to.place(), value, 1, extent), fill_node); });
+Place box_in(const Array* handle, const Extent& corner, const Extent& box) {
+  const auto& [place, format, extent, flags] = array_of(handle);
+  require(corner.width + box.width <= place.pitch_bytes &&
+          corner.height + box.height <= std::max<size_t>(extent.height, 1) &&
+          corner.depth + box.depth <= std::max<size_t>(extent.depth, 1));
+  return box_in(place.address, place.pitch_bytes, place.slice_bytes / place.pitch_bytes, corner, box);
 }
-ROOFCAST_EXPORT int cudaMemset3D(Pitched to, int value, Extent extent) {
-  return cudaMemset3DAsync(to, value, extent, nullptr);
+
+Place box_in(Address address, size_t pitch_bytes, size_t rows, const Extent& corner, const Extent& box) {
+  require(box.height * box.depth <= 1 || box.width <= pitch_bytes, Status::invalid_pitch);
+  require(box.depth <= 1 || box.height <= rows, Status::invalid_pitch);
+  return {address + corner.width + (corner.height + corner.depth * rows) * pitch_bytes, pitch_bytes,
+          pitch_bytes * rows};
 }
 
 ROOFCAST_EXPORT Format cudaCreateChannelDesc(int x, int y, int z, int w, int kind) { return {{x, y, z, w}, kind}; }
 
 ROOFCAST_EXPORT int cudaMalloc3DArray(Array** array, const Format* format, Extent extent, unsigned flags) {
-  return runtime_call([&] {
-    require(format != nullptr && extent.width > 0);
-    const size_t pitch = extent.width * format->bytes(), slice = pitch * std::max<size_t>(extent.height, 1);
-    const Address address = allocate(slice * std::max<size_t>(extent.depth, 1), Allocation::Kind::device);
-    put(array, new Array{{address, pitch, slice}, *format, extent, flags});
-  });
+  return runtime_call([&] { require(array != nullptr), *array = new_array(given<Format>(format), extent, flags); });
 }
 ROOFCAST_EXPORT int cudaMallocArray(Array** array, const Format* format, size_t width, size_t height, unsigned flags) {
   return cudaMalloc3DArray(array, format, {width, height, 0}, flags);
 }
 ROOFCAST_EXPORT int cudaFreeArray(Array* array) {
-  return runtime_call([&] { release(array != nullptr ? array->place.address : 0), delete array; });
+  return runtime_call([&] {
+    if (array == nullptr) return;
+    release(array_of(array).place.address);
+    lasting<Arrays>().erase(array), delete array;
+  });
 }
 ROOFCAST_EXPORT int cudaArrayGetInfo(Format* format, Extent* extent, unsigned* flags, const Array* array) {
   return runtime_call([&] {
-    require(array != nullptr, Status::invalid_handle);
+    array_of(array);
     put_if_wanted(format, array->format), put_if_wanted(extent, array->extent), put_if_wanted(flags, array->flags);
   });
 }
 ROOFCAST_EXPORT int cudaGetChannelDesc(Format* format, const Array* array) {
   return cudaArrayGetInfo(format, nullptr, nullptr, array);
 }
-
-ROOFCAST_EXPORT int cudaMemcpy2DToArrayAsync(const Array* to, size_t x, size_t y, Address from, size_t pitch,
-                                             size_t width, size_t height, int /*kind*/, Stream* stream) {
-  return runtime_call([&] { submit(stream, copying(in_array(to, x, y), {from, pitch}, {width, height}), copy_node); });
-}
-ROOFCAST_EXPORT int cudaMemcpy2DToArray(const Array* to, size_t x, size_t y, Address from, size_t pitch, size_t width,
-                                        size_t height) {
-  return runtime_call([&] { copy_now(copying(in_array(to, x, y), {from, pitch}, {width, height})); });
-}
-ROOFCAST_EXPORT int cudaMemcpy2DFromArrayAsync(Address to, size_t pitch, const Array* from, size_t x, size_t y,
-                                               size_t width, size_t height, int /*kind*/, Stream* stream) {
-  return runtime_call([&] { submit(stream, copying({to, pitch}, in_array(from, x, y), {width, height}), copy_node); });
-}
-ROOFCAST_EXPORT int cudaMemcpy2DFromArray(Address to, size_t pitch, const Array* from, size_t x, size_t y, size_t width,
-                                          size_t height) {
-  return runtime_call([&] { copy_now(copying({to, pitch}, in_array(from, x, y), {width, height})); });
-}
-ROOFCAST_EXPORT int cudaMemcpyToArray(const Array* to, size_t x, size_t y, Address from, size_t bytes) {
-  return cudaMemcpy2DToArray(to, x, y, from, 0, bytes, 1);
-}
-ROOFCAST_EXPORT int cudaMemcpyFromArray(Address to, const Array* from, size_t x, size_t y, size_t bytes) {
-  return cudaMemcpy2DFromArray(to, 0, from, x, y, bytes, 1);
-}
-ROOFCAST_ALIAS(cudaMemcpy2DFromArrayAsync_ptsz, cudaMemcpy2DFromArrayAsync);
-ROOFCAST_ALIAS(cudaMemcpy2DFromArray_ptds, cudaMemcpy2DFromArray);
-ROOFCAST_ALIAS(cudaMemcpy2DToArrayAsync_ptsz, cudaMemcpy2DToArrayAsync);
-ROOFCAST_ALIAS(cudaMemcpy2DToArray_ptds, cudaMemcpy2DToArray);
-ROOFCAST_ALIAS(cudaMemcpyFromArray_ptds, cudaMemcpyFromArray);
-ROOFCAST_ALIAS(cudaMemcpyToArray_ptds, cudaMemcpyToArray);
-ROOFCAST_ALIAS(cudaMemset3DAsync_ptsz, cudaMemset3DAsync);
-ROOFCAST_ALIAS(cudaMemset3D_ptds, cudaMemset3D);
 
 }  // namespace roofcast::runtime

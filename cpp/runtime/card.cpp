@@ -1,14 +1,14 @@
-// This file has the one card, its context, and what programs ask about them.
+// This file has the one card, and what programs ask about it.
 #include <cstdio>
 #include <cstring>
-#include <map>
+#include <string_view>
 
 #include "runtime.hpp"
 
 namespace roofcast::runtime {
 namespace {
 
-constexpr int driver_version = 13000;
+constexpr const char* pci_bus_id = "0000:00:00.0";
 constexpr std::array<char, 16> uuid_bytes{'r', 'o', 'o', 'f', 'c', 'a', 's', 't'};
 
 constexpr size_t properties_12_bytes = 1032, properties_13_bytes = 1008;
@@ -25,7 +25,7 @@ constexpr int property_attributes[] = {
     55, 56, 57, 58, 59, 60, 61, 62, 63, 64, 65, 66, 67, 68, wide | 30,
     31, 32, 33, 34, 50, 35, 40, 41, only_12 | 36, 37, 38, 108, 39, 78, 79, 80, wide | 81, 82, 83, 84, 85, 86,
     only_12 | 87, 88, 89, 90, 91, 95, only_12 | 96, wide | 97, 100, 101, 106, 109, wide | 111,
-    99, 112, 113, 114, 115, 116, 117, 118, 119, 121, 125, 120};
+    99, 112, 113, 114, 115, 116, 117, 118, 119, 121, 125, 120, 129, 130, 131, 133, 134, 139, 140, 143};
 // clang-format on
 
 void write_properties(char* properties, bool cuda_12) {
@@ -44,135 +44,108 @@ void write_properties(char* properties, bool cuda_12) {
   }
 }
 
+int attribute_value(unsigned attribute, int device) {
+  check_device(device);
+  require(attribute > 0 && attribute < card().attributes.size());
+  return card().attributes[attribute];
+}
+
+/// The card is no peer of itself, and there is no other.
+int peer_call(int device, int peer, Status status) {
+  return runtime_query([&] { check_device(device), check_device(peer), throw Refusal(status); });
+}
+
+}  // namespace
+
 void check_device(int device) {
   card();
   require(device == 0, Status::invalid_device);
 }
 
-int attribute_value(unsigned attribute, int device) {
-  check_device(device);
-  require(attribute > 0);
-  return attribute < card().attributes.size() ? card().attributes[attribute] : 0;
-}
-
-struct Limits {
-  std::map<int, size_t> values{
-      {0, 1024}, {1, 1 << 20}, {2, 8 << 20}};  ///< CUDA starts with this stack, printf and heap.
-};
-
-void* the_context() { return &lasting<Limits>(); }
-
-}  // namespace
-
 ROOFCAST_EXPORT int cudaGetDeviceProperties(char* properties, int device) {
-  return runtime_call([&] { check_device(device), write_properties(properties, false); });
+  return runtime_query([&] { check_device(device), write_properties(properties, false); });
 }
 ROOFCAST_EXPORT int cudaGetDeviceProperties_v2(char* properties, int device) {
-  return runtime_call([&] { check_device(device), write_properties(properties, true); });
+  return runtime_query([&] { check_device(device), write_properties(properties, true); });
 }
 ROOFCAST_EXPORT int cudaDeviceGetAttribute(int* value, unsigned attribute, int device) {
-  return runtime_call([&] { put(value, attribute_value(attribute, device)); });
+  return runtime_query([&] { put(value, attribute_value(attribute, device)); });
 }
-ROOFCAST_ALIAS(cuDeviceGetAttribute, cudaDeviceGetAttribute);
 
 ROOFCAST_EXPORT int cudaGetDeviceCount(int* count) {
-  return runtime_call([&] { check_device(0), put(count, 1); });
+  return runtime_query([&] { check_device(0), put(count, 1); });
 }
-ROOFCAST_ALIAS(cuDeviceGetCount, cudaGetDeviceCount);
 
-ROOFCAST_EXPORT int cudaSetDevice(int device) {
-  return runtime_call([&] { check_device(device); });
-}
 ROOFCAST_EXPORT int cuDeviceGet(int* device, int ordinal) {
   return driver_call([&] { check_device(ordinal), put(device, 0); });
 }
 
-/// This answers for the device's number, and for every setting that has no effect here.
-ROOFCAST_EXPORT int cudaGetDevice(int* value) {
-  return runtime_call([&] { put(value, 0); });
+ROOFCAST_EXPORT int cudaGetDevice(int* device) {
+  return runtime_query([&] { put(device, 0); });
 }
-ROOFCAST_ALIAS(cuCtxGetDevice, cudaGetDevice);
-ROOFCAST_ALIAS(cuCtxGetDevice_v2, cudaGetDevice);
 ROOFCAST_ALIAS(cudaChooseDevice, cudaGetDevice);
-ROOFCAST_ALIAS(cudaGetDeviceFlags, cudaGetDevice);
-ROOFCAST_ALIAS(cudaDeviceGetCacheConfig, cudaGetDevice);
-ROOFCAST_ALIAS(cudaDeviceGetSharedMemConfig, cudaGetDevice);
-ROOFCAST_ALIAS(cudaDeviceCanAccessPeer, cudaGetDevice);
-ROOFCAST_ALIAS(cuDeviceCanAccessPeer, cudaGetDevice);
+ROOFCAST_EXPORT int cuInit(unsigned flags) {
+  return driver_call([&] { require(flags == 0); });
+}
+
+ROOFCAST_EXPORT int cudaDeviceCanAccessPeer(int* can, int device, int peer) {
+  return runtime_query([&] { check_device(device), check_device(peer), put(can, 0); });
+}
+ROOFCAST_EXPORT int cudaDeviceEnablePeerAccess(int peer) { return peer_call(0, peer, Status::invalid_device); }
+ROOFCAST_EXPORT int cudaDeviceDisablePeerAccess(int peer) {
+  return peer_call(0, peer, Status::peer_access_not_enabled);
+}
+ROOFCAST_EXPORT int cuCtxEnablePeerAccess() { return static_cast<int>(Status::invalid_device); }
+ROOFCAST_EXPORT int cuCtxDisablePeerAccess() { return static_cast<int>(Status::peer_access_not_enabled); }
+ROOFCAST_EXPORT int cudaDeviceGetP2PAttribute(int* /*value*/, int /*attribute*/, int device, int peer) {
+  return peer_call(device, peer, Status::invalid_device);
+}
 
 ROOFCAST_EXPORT int cudaDriverGetVersion(int* version) {
-  return runtime_call([&] { put(version, driver_version); });
+  return runtime_query([&] { put(version, driver_version); });
 }
-ROOFCAST_ALIAS(cuDriverGetVersion, cudaDriverGetVersion);
 
 ROOFCAST_EXPORT int cuDeviceGetName(char* name, int length, int device) {
-  return driver_call([&] { check_device(device), std::snprintf(name, length, "%s", card().name.data()); });
+  return driver_call([&] {
+    check_device(device), require(name != nullptr && length > 0), std::snprintf(name, length, "%s", card().name.data());
+  });
 }
 ROOFCAST_EXPORT int cudaDeviceGetPCIBusId(char* name, int length, int device) {
-  return runtime_call([&] { check_device(device), std::snprintf(name, length, "0000:00:00.0"); });
+  return runtime_query([&] {
+    check_device(device), require(name != nullptr && length > 0), std::snprintf(name, length, "%s", pci_bus_id);
+  });
 }
-ROOFCAST_ALIAS(cuDeviceGetPCIBusId, cudaDeviceGetPCIBusId);
+/// Programs leave out the domain, the function or leading zeros.
+ROOFCAST_EXPORT int cudaDeviceGetByPCIBusId(int* device, const char* name) {
+  return runtime_query([&] {
+    require(name != nullptr && std::strchr(name, ':') != nullptr);
+    require(std::string_view(name).find_first_not_of(pci_bus_id) == std::string_view::npos, Status::invalid_device);
+    put(device, 0);
+  });
+}
+ROOFCAST_EXPORT int cudaDeviceGetTexture1DLinearMaxWidth(size_t* width, const void* /*format*/, int device) {
+  constexpr unsigned linear_texture_attribute = 69;
+  return runtime_query([&] { put(width, attribute_value(linear_texture_attribute, device)); });
+}
 
-ROOFCAST_EXPORT int cuDeviceGetUuid_v2(std::array<char, 16>* uuid) {
-  return driver_call([&] { put(uuid, uuid_bytes); });
+ROOFCAST_EXPORT int cuDeviceGetUuid_v2(std::array<char, 16>* uuid, int device) {
+  return driver_call([&] { check_device(device), put(uuid, uuid_bytes); });
 }
 ROOFCAST_ALIAS(cuDeviceGetUuid, cuDeviceGetUuid_v2);
 
-ROOFCAST_EXPORT int cuDeviceTotalMem_v2(size_t* bytes) {
-  return driver_call([&] { put(bytes, card().memory_bytes); });
+ROOFCAST_EXPORT int cuDeviceTotalMem_v2(size_t* bytes, int device) {
+  return driver_call([&] { check_device(device), put(bytes, card().memory_bytes); });
 }
 ROOFCAST_EXPORT int cuDeviceComputeCapability(int* major, int* minor) {
   return driver_call(
       [&] { put(major, card().attributes[major_attribute]), put(minor, card().attributes[minor_attribute]); });
 }
 
-ROOFCAST_EXPORT int cudaDeviceSetLimit(int limit, size_t value) {
-  return runtime_call([&] { lasting<Limits>().values[limit] = value; });
-}
-ROOFCAST_EXPORT int cudaDeviceGetLimit(size_t* value, int limit) {
-  return runtime_call([&] { put(value, lasting<Limits>().values[limit]); });
-}
-ROOFCAST_ALIAS(cuCtxSetLimit, cudaDeviceSetLimit);
-ROOFCAST_ALIAS(cuCtxGetLimit, cudaDeviceGetLimit);
-
-ROOFCAST_EXPORT int cuCtxGetCurrent(void** context) {
-  return driver_call([&] { put_if_wanted(context, the_context()); });
-}
-ROOFCAST_ALIAS(cuDevicePrimaryCtxRetain, cuCtxGetCurrent);
-ROOFCAST_ALIAS(cuCtxPopCurrent_v2, cuCtxGetCurrent);
-ROOFCAST_ALIAS(cuCtxCreate_v2, cuCtxGetCurrent);
-ROOFCAST_ALIAS(cuCtxCreate_v3, cuCtxGetCurrent);
-ROOFCAST_ALIAS(cuCtxCreate_v4, cuCtxGetCurrent);
-
-ROOFCAST_EXPORT int cuStreamGetCtx(void* /*stream*/, void** context) { return cuCtxGetCurrent(context); }
-ROOFCAST_EXPORT int cuCtxGetApiVersion(void* /*context*/, int* version) { return cudaDriverGetVersion(version); }
-ROOFCAST_EXPORT int cuDevicePrimaryCtxGetState(int device, unsigned* flags, int* active) {
-  return driver_call([&] { check_device(device), put(flags, 0), put(active, 1); });
-}
-
 ROOFCAST_EXPORT int cudaProfilerStart() {
-  return runtime_call([] { send(messages::Profiler{true}); });
+  return runtime_query([] { send(messages::Profiler{true}); });
 }
 ROOFCAST_EXPORT int cudaProfilerStop() {
-  return runtime_call([] { send(messages::Profiler{false}); });
-}
-ROOFCAST_ALIAS(cuProfilerStart, cudaProfilerStart);
-ROOFCAST_ALIAS(cuProfilerStop, cudaProfilerStop);
-
-// PyTorch counts cards through NVML, and matches them with CUDA_VISIBLE_DEVICES.
-ROOFCAST_ALIAS(nvmlDeviceGetCount_v2, cudaGetDeviceCount);
-ROOFCAST_EXPORT int nvmlDeviceGetHandleByIndex_v2(unsigned /*index*/, void** handle) { return cuCtxGetCurrent(handle); }
-ROOFCAST_ALIAS(nvmlDeviceGetHandleByPciBusId_v2, nvmlDeviceGetHandleByIndex_v2);
-ROOFCAST_ALIAS(nvmlSystemGetCudaDriverVersion_v2, cudaDriverGetVersion);
-/// PyTorch lists the card's processes in its message on running out of memory.
-ROOFCAST_EXPORT int nvmlDeviceGetComputeRunningProcesses(void* /*handle*/, unsigned* count) {
-  return driver_call([&] { put(count, 0); });
-}
-ROOFCAST_ALIAS(nvmlDeviceGetComputeRunningProcesses_v2, nvmlDeviceGetComputeRunningProcesses);
-ROOFCAST_ALIAS(nvmlDeviceGetComputeRunningProcesses_v3, nvmlDeviceGetComputeRunningProcesses);
-ROOFCAST_EXPORT int nvmlDeviceGetUUID(void* /*handle*/, char* text, unsigned length) {
-  std::snprintf(text, length, "%s", messages::card_uuid);
-  return 0;
+  return runtime_query([] { send(messages::Profiler{false}); });
 }
 
 }  // namespace roofcast::runtime

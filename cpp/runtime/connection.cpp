@@ -10,6 +10,8 @@
 #include <optional>
 #include <utility>
 
+#include "contexts.hpp"
+#include "forms.hpp"
 #include "host_clock.hpp"
 #include "ranges/ranges.hpp"
 #include "submitted.hpp"
@@ -142,14 +144,29 @@ int driver_call(Body body) {
   return runtimes_own ? static_cast<int>(Status::invalid_value) : status;
 }
 
-int runtime_call(Body body) {
+int runtime_query(Body body) {
+  if (call_form.of_driver) return driver_call(body);
   const int status = locked_call(body);
   if (status != 0) last_error = status;
   return status;
 }
 
+int runtime_call(Body body) {
+  return runtime_query([&] {
+    if (call_form.needs_context) require_context();
+    if (!call_form.of_driver) ensure_context();
+    body.run(body.lambda);
+  });
+}
+
 void record_uncounted(const char* name) {
   driver_call([&] { send(messages::Remark{}, {}, name); });
+}
+
+int refuse_unmodelled(const char* name) {
+  record_uncounted(name);
+  const auto status = static_cast<int>(Status::not_supported);
+  return std::string_view(name).starts_with("cuda") ? last_error = status : status;
 }
 
 ROOFCAST_EXPORT int cudaGetLastError() { return std::exchange(last_error, 0); }

@@ -19,9 +19,9 @@ Allocation* device_end(const Place& place, const Extent& extent) {
   require(place.address != 0);
   require(extent.height == 1 || extent.width <= place.pitch_bytes, Status::invalid_pitch);
   Allocation* allocation = allocation_at(place.address);
-  if (allocation == nullptr || allocation->on_host()) return nullptr;
+  if (allocation == nullptr || allocation->kind == Allocation::Kind::registered) return nullptr;
   require(span_of(place, extent) <= allocation->address + allocation->bytes - place.address);
-  return allocation;
+  return allocation->on_host() ? nullptr : allocation;
 }
 
 bool lies_with_recorder(const Place& place) {
@@ -89,7 +89,10 @@ messages::Move move_of(const Place& on_device, const Extent& extent) {
           .span_bytes = static_cast<std::int64_t>(span_of(on_device, extent))};
 }
 
-void run_copy(const Place& to, const Place& from, const Extent& extent, const messages::Queue& queue) {
+}  // namespace
+
+void CopyWork::operator()(const messages::Queue& queue) const {
+  if (is_empty(extent)) return;
   const Allocation *target = device_end(to, extent), *source = device_end(from, extent);
   move_values(to, from, extent);
   if (target == nullptr && source == nullptr) return;
@@ -102,30 +105,37 @@ void run_copy(const Place& to, const Place& from, const Extent& extent, const me
   if (pageable && !queue.from_graph) host_waits({.stream = queue.stream});
 }
 
-int fill_call(const Place& to, std::uint32_t value, size_t element_bytes, const Extent& extent, Stream* stream) {
-  return runtime_call([&] { submit(stream, filling(to, value, element_bytes, extent), fill_node); });
-}
-
-}  // namespace
-
-Work copying(const Place& to, const Place& from, const Extent& extent) {
-  if (is_empty(extent)) return [](const messages::Queue&) {};
-  return [=](const messages::Queue& queue) { run_copy(to, from, extent, queue); };
-}
-
-Work filling(const Place& to, std::uint32_t value, size_t element_bytes, const Extent& extent) {
+void FillWork::operator()(const messages::Queue& queue) const {
+  if (is_empty(extent)) return;
   const std::uint32_t word = element_bytes == 1   ? (value & 0xff) * 0x01010101
                              : element_bytes == 2 ? (value & 0xffff) * 0x00010001
                                                   : value;
-  return [=](const messages::Queue& queue) {
-    if (is_empty(extent)) return;
-    require(allocation_at(to.address) != nullptr);
+  require(allocation_at(to.address) != nullptr);
+  fill_values(to, word, extent);
+  messages::Move move = move_of(to, extent);
+  move.to = to.address, move.fills = true;
+  send(move, queue);
+}
+
+Work copying(const Place& to, const Place& from, const Extent& extent, int kind) {
+  require(kind >= host_to_host && kind <= any_direction, Status::invalid_direction);
+  if (!is_empty(extent)) {
+    device_end(to, extent), device_end(from, extent);
+    // The card reaches pinned memory too, but no other of the host's.
+    require(allocation_at(to.address) != nullptr || (kind != host_to_device && kind != device_to_device));
+    require(allocation_at(from.address) != nullptr || (kind != device_to_host && kind != device_to_device));
+  }
+  return CopyWork{to, from, extent, kind};
+}
+
+Work filling(const Place& to, std::uint32_t value, size_t element_bytes, const Extent& extent) {
+  require(element_bytes == 1 || element_bytes == 2 || element_bytes == 4);
+  if (!is_empty(extent)) {
+    require(allocation_at(to.address) != nullptr && to.address % element_bytes == 0);
+    require(extent.height == 1 || extent.width <= to.pitch_bytes);
     device_end(to, extent);
-    fill_values(to, word, extent);
-    messages::Move move = move_of(to, extent);
-    move.to = to.address, move.fills = true;
-    send(move, queue);
-  };
+  }
+  return FillWork{to, value, element_bytes, extent};
 }
 
 void write_values(Address to, std::string_view bytes) {
@@ -147,81 +157,5 @@ void copy_now(const Work& work) {
   submit(nullptr, work, copy_node);
   wait_for(nullptr);
 }
-
-ROOFCAST_EXPORT int cudaMemcpy2DAsync(Address to, size_t to_pitch, Address from, size_t from_pitch, size_t width,
-                                      size_t height, int /*kind*/, Stream* stream) {
-  return runtime_call([&] { submit(stream, copying({to, to_pitch}, {from, from_pitch}, {width, height}), copy_node); });
-}
-ROOFCAST_EXPORT int cudaMemcpy2D(Address to, size_t to_pitch, Address from, size_t from_pitch, size_t width,
-                                 size_t height) {
-  return runtime_call([&] { copy_now(copying({to, to_pitch}, {from, from_pitch}, {width, height})); });
-}
-ROOFCAST_EXPORT int cudaMemcpyAsync(Address to, Address from, size_t bytes, int kind, Stream* stream) {
-  return cudaMemcpy2DAsync(to, 0, from, 0, bytes, 1, kind, stream);
-}
-ROOFCAST_EXPORT int cudaMemcpy(Address to, Address from, size_t bytes) {
-  return cudaMemcpy2D(to, 0, from, 0, bytes, 1);
-}
-ROOFCAST_EXPORT int cuMemcpyAsync(Address to, Address from, size_t bytes, Stream* stream) {
-  return cudaMemcpyAsync(to, from, bytes, 0, stream);
-}
-ROOFCAST_EXPORT int cudaMemcpyPeerAsync(Address to, int /*device*/, Address from, int /*device*/, size_t bytes,
-                                        Stream* stream) {
-  return cuMemcpyAsync(to, from, bytes, stream);
-}
-ROOFCAST_EXPORT int cudaMemcpyPeer(Address to, int /*device*/, Address from, int /*device*/, size_t bytes) {
-  return cudaMemcpy(to, from, bytes);
-}
-ROOFCAST_EXPORT int cudaMemcpy3DAsync(const void* parameters, Stream* stream) {
-  return runtime_call([&] { submit(stream, copying_3d(parameters), copy_node); });
-}
-ROOFCAST_EXPORT int cudaMemcpy3D(const void* parameters) {
-  return runtime_call([&] { copy_now(copying_3d(parameters)); });
-}
-ROOFCAST_ALIAS(cudaMemcpy2DAsync_ptsz, cudaMemcpy2DAsync);
-ROOFCAST_ALIAS(cudaMemcpy2D_ptds, cudaMemcpy2D);
-ROOFCAST_ALIAS(cudaMemcpy3DAsync_ptsz, cudaMemcpy3DAsync);
-ROOFCAST_ALIAS(cudaMemcpy3D_ptds, cudaMemcpy3D);
-ROOFCAST_ALIAS(cudaMemcpyAsync_ptsz, cudaMemcpyAsync);
-ROOFCAST_ALIAS(cudaMemcpy_ptds, cudaMemcpy);
-ROOFCAST_ALIAS(cuMemcpy, cudaMemcpy);
-ROOFCAST_ALIAS(cuMemcpyHtoD_v2, cudaMemcpy);
-ROOFCAST_ALIAS(cuMemcpyDtoH_v2, cudaMemcpy);
-ROOFCAST_ALIAS(cuMemcpyDtoD_v2, cudaMemcpy);
-ROOFCAST_ALIAS(cuMemcpyHtoDAsync_v2, cuMemcpyAsync);
-ROOFCAST_ALIAS(cuMemcpyDtoHAsync_v2, cuMemcpyAsync);
-ROOFCAST_ALIAS(cuMemcpyDtoDAsync_v2, cuMemcpyAsync);
-
-ROOFCAST_EXPORT int cudaMemset2DAsync(Address to, size_t pitch, int value, size_t width, size_t height,
-                                      Stream* stream) {
-  return fill_call({to, pitch}, value, 1, {width, height}, stream);
-}
-ROOFCAST_EXPORT int cudaMemset2D(Address to, size_t pitch, int value, size_t width, size_t height) {
-  return cudaMemset2DAsync(to, pitch, value, width, height, nullptr);
-}
-ROOFCAST_EXPORT int cudaMemsetAsync(Address to, int value, size_t bytes, Stream* stream) {
-  return fill_call({to}, value, 1, {bytes}, stream);
-}
-ROOFCAST_EXPORT int cudaMemset(Address to, int value, size_t bytes) {
-  return cudaMemsetAsync(to, value, bytes, nullptr);
-}
-ROOFCAST_EXPORT int cuMemsetD16Async(Address to, unsigned short value, size_t count, Stream* stream) {
-  return fill_call({to}, value, 2, {2 * count}, stream);
-}
-ROOFCAST_EXPORT int cuMemsetD16_v2(Address to, unsigned short value, size_t count) {
-  return cuMemsetD16Async(to, value, count, nullptr);
-}
-ROOFCAST_EXPORT int cuMemsetD32Async(Address to, unsigned value, size_t count, Stream* stream) {
-  return fill_call({to}, value, 4, {4 * count}, stream);
-}
-ROOFCAST_EXPORT int cuMemsetD32_v2(Address to, unsigned value, size_t count) {
-  return cuMemsetD32Async(to, value, count, nullptr);
-}
-ROOFCAST_ALIAS(cudaMemset2DAsync_ptsz, cudaMemset2DAsync);
-ROOFCAST_ALIAS(cudaMemset2D_ptds, cudaMemset2D);
-ROOFCAST_ALIAS(cudaMemsetAsync_ptsz, cudaMemsetAsync);
-ROOFCAST_ALIAS(cudaMemset_ptds, cudaMemset);
-ROOFCAST_ALIAS(cuMemsetD8Async, cudaMemsetAsync);
-ROOFCAST_ALIAS(cuMemsetD8_v2, cudaMemset);
 
 }  // namespace roofcast::runtime

@@ -1,30 +1,42 @@
+#include "captures.hpp"
 #include "handles.hpp"
-#include "streams.hpp"
 
 namespace roofcast::runtime {
-namespace {
 
 struct Event {
   int id = 0;
   bool timed = true;
   bool recorded = false;
-  Stream* capturing = nullptr;  ///< This stream recorded it during a capture.
+  CapturePoint point{};  ///< It has one if it was last recorded during a capture.
+
+  [[nodiscard]] bool is_captured() const { return point.capture != nullptr && !point.capture->streams.empty(); }
 };
+
+namespace {
 
 using Events = Handles<Event>;
 
-Work marking(Event* handle) {
-  return [&event = lasting<Events>().at(handle)](const messages::Queue& queue) {
-    event.recorded = true;
-    send(messages::Mark{event.id}, queue);
-  };
+/// An event of a capture marks no time.
+const Event& outside_capture(void* handle) {
+  const Event& event = event_of(handle);
+  if (event.is_captured()) event.point.capture->spoilt = true, throw Refusal(Status::captured_event);
+  return event;
 }
 
 }  // namespace
 
+Event& event_of(void* handle) { return lasting<Events>().at(static_cast<Event*>(handle)); }
+
+void EventWork::operator()(const messages::Queue& queue) const {
+  if (!waits) return event->recorded = true, send(messages::Mark{event->id}, queue);
+  if (event->recorded) send(messages::Wait{event->id}, queue);
+}
+
 ROOFCAST_EXPORT int cudaEventCreateWithFlags(void** handle, unsigned flags) {
-  constexpr unsigned disable_timing = 2;
+  constexpr unsigned disable_timing = 2, between_processes = 4, all_flags = 7;
   return runtime_call([&] {
+    require(handle != nullptr && flags <= all_flags &&
+            (flags & (disable_timing | between_processes)) != between_processes);
     auto& events = lasting<Events>();
     Event& event = events.take();
     event = {event.id != 0 ? event.id : static_cast<int>(events.all.size()), (flags & disable_timing) == 0};
@@ -35,55 +47,46 @@ ROOFCAST_EXPORT int cudaEventCreate(void** handle) { return cudaEventCreateWithF
 ROOFCAST_EXPORT int cudaEventDestroy(void* handle) {
   return runtime_call([&] { lasting<Events>().give_back(static_cast<Event*>(handle)); });
 }
-ROOFCAST_ALIAS(cuEventCreate, cudaEventCreateWithFlags);
-ROOFCAST_ALIAS(cuEventDestroy_v2, cudaEventDestroy);
 
 ROOFCAST_EXPORT int cudaEventRecordWithFlags(void* handle, Stream* stream, unsigned flags) {
   constexpr unsigned external = 1;
   return runtime_call([&] {
-    Event& event = lasting<Events>().at(static_cast<Event*>(handle));
-    const bool captured = stream_of(stream).capture != nullptr;
-    event.capturing = captured ? &stream_of(stream) : nullptr;
-    if (!captured || flags == external) submit(stream, marking(&event), empty_node);
+    Event& event = event_of(handle);
+    const bool captured = is_captured(stream_of(stream));
+    require(flags <= external), require(captured || flags != external, Status::illegal_state);
+    event.point = captured && flags != external ? CapturePoint(stream_of(stream)) : CapturePoint{};
+    if (!event.is_captured()) submit(stream, EventWork{&event}, record_node);
   });
 }
 ROOFCAST_EXPORT int cudaEventRecord(void* event, Stream* stream) { return cudaEventRecordWithFlags(event, stream, 0); }
-ROOFCAST_ALIAS(cudaEventRecordWithFlags_ptsz, cudaEventRecordWithFlags);
-ROOFCAST_ALIAS(cuEventRecordWithFlags, cudaEventRecordWithFlags);
-ROOFCAST_ALIAS(cudaEventRecord_ptsz, cudaEventRecord);
-ROOFCAST_ALIAS(cuEventRecord, cudaEventRecord);
 
-ROOFCAST_EXPORT int cudaStreamWaitEvent(Stream* stream, void* handle) {
+ROOFCAST_EXPORT int cudaStreamWaitEvent(Stream* stream, void* handle, unsigned flags) {
+  constexpr unsigned external = 1;
   return runtime_call([&] {
-    const Event& event = lasting<Events>().at(static_cast<Event*>(handle));
-    Stream& waiting = stream_of(stream);
-    if (event.capturing != nullptr && event.capturing->capture != nullptr) {
-      waiting.capture = event.capturing->capture;
-    } else if (event.recorded && waiting.capture == nullptr) {
-      send(messages::Wait{event.id}, waiting.queue);
-    }
+    Event& event = event_of(handle);
+    require(flags <= external);
+    if (event.is_captured() && flags != external) return join_capture(stream_of(stream), event.point);
+    if (flags == external || !is_captured(stream_of(stream))) submit(stream, EventWork{&event, true}, wait_node);
   });
 }
-ROOFCAST_ALIAS(cudaStreamWaitEvent_ptsz, cudaStreamWaitEvent);
-ROOFCAST_ALIAS(cuStreamWaitEvent, cudaStreamWaitEvent);
 
 ROOFCAST_EXPORT int cudaEventSynchronize(void* handle) {
   return runtime_call([&] {
-    if (const Event& event = lasting<Events>().at(static_cast<Event*>(handle)); event.recorded) host_waits({event.id});
+    const Event& event = outside_capture(handle);
+    refuse_unsafe_call();
+    if (event.recorded) host_waits({event.id});
   });
 }
-ROOFCAST_ALIAS(cuEventSynchronize, cudaEventSynchronize);
+ROOFCAST_ALIAS(cudaEventQuery, cudaEventSynchronize);
 
 ROOFCAST_EXPORT int cudaEventElapsedTime(float* milliseconds, void* from, void* to) {
   return runtime_call([&] {
-    const Event& first = lasting<Events>().at(static_cast<Event*>(from));
-    const Event& last = lasting<Events>().at(static_cast<Event*>(to));
+    const Event& first = outside_capture(from);
+    const Event& last = outside_capture(to);
     require(first.recorded && first.timed && last.recorded && last.timed, Status::invalid_handle);
     put(milliseconds, 1e3 * ask(messages::Elapsed{first.id, last.id}));
   });
 }
 ROOFCAST_ALIAS(cudaEventElapsedTime_v2, cudaEventElapsedTime);
-ROOFCAST_ALIAS(cuEventElapsedTime, cudaEventElapsedTime);
-ROOFCAST_ALIAS(cuEventElapsedTime_v2, cudaEventElapsedTime);
 
 }  // namespace roofcast::runtime

@@ -1,208 +1,199 @@
-// Graphs are captured or built node by node. Their nodes run one after another, in the order that they were added.
-#include <algorithm>
+// This file has graphs as wholes: they are made, copied, instantiated, updated and launched.
+#include "graphs.hpp"
 
-#include "copies.hpp"
-#include "memory.hpp"
-#include "modules.hpp"
+#include <algorithm>
+#include <set>
+
+#include "captures.hpp"
 
 namespace roofcast::runtime {
 namespace {
 
-struct KernelNode {
-  const void* function;
-  Sides grid, block;
-  unsigned dynamic_shared_bytes;
-  void** arguments;
-  void** extra;
+struct Graphs {
+  std::set<const Graph*> live;
+  std::map<const Graph*, std::shared_ptr<Graph>> handed_out;
 };
 
-struct FillNode {
-  Address address;
-  size_t pitch_bytes;
-  unsigned value, element_bytes;
-  size_t width, height;
-};
-
-struct HostNode {
-  void (*function)(void*);
-  void* data;
-};
-
-template <class Value>
-const Value& given(const void* pointer) {
-  require(pointer != nullptr);
-  return *static_cast<const Value*>(pointer);
+Graph* child_of(const Node& node) {
+  const auto* work = node.work.target<GraphWork>();
+  return work != nullptr ? work->graph.get() : nullptr;
 }
 
-Work kernel_work(const void* parameters) {
-  const auto& node = given<KernelNode>(parameters);
-  return launching(node.function, {node.grid, node.block, node.dynamic_shared_bytes}, node.arguments, node.extra);
-}
-
-Graph copy_of(const Graph* original) {
-  Graph graph{{}, new_handle()};
-  for (const Node& node : given<Graph>(original).nodes) graph.nodes.emplace_back(node).original = &node;
-  return graph;
-}
-
-void run_graph(const Graph& graph, messages::Queue queue) {
-  queue.from_graph = true;
+Node* find_copy(const Graph& graph, const Node* original) {
+  if (const auto found = graph.copies.find(original); found != graph.copies.end()) return found->second;
   for (const Node& node : graph.nodes) {
-    if (node.enabled) node.work(queue);
+    if (Node* found = child_of(node) != nullptr ? find_copy(*child_of(node), original) : nullptr) return found;
   }
+  return nullptr;
 }
 
-void add_node(Node** handle, Graph* graph, Work work, NodeType type) {
-  require(graph != nullptr);
-  put(handle, &graph->nodes.emplace_back(Node{std::move(work), type}));
+Graph* instantiate(const Graph* graph, std::uint64_t flags) {
+  const std::shared_ptr<Graph> runnable = copy_of(graph_of(graph));
+  require(put_in_order(*runnable));
+  runnable->flags = flags;
+  return hand_out(runnable);
 }
 
-Node& copy_in(Graph* graph, const Node* original) {
-  require(graph != nullptr);
-  const auto found = std::find_if(graph->nodes.begin(), graph->nodes.end(),
-                                  [&](const Node& node) { return node.original == original; });
-  require(found != graph->nodes.end());
-  return *found;
+/// This is cudaGraphExecUpdateResultInfo.
+struct UpdateResult {
+  enum : int { success, topology_changed = 2, type_changed } result = success;
+  const Node* node = nullptr;
+  const Node* from_node = nullptr;
+};
+
+/// Nodes are paired in the order that they were added. With `applies`, each takes the parameters of its partner.
+UpdateResult update(Graph& runnable, const Graph& graph, bool applies) {
+  if (runnable.nodes.size() != graph.nodes.size()) return {UpdateResult::topology_changed};
+  std::unordered_map<const Node*, Node*> partners;
+  auto next = runnable.nodes.begin();
+  for (const Node& node : graph.nodes) partners[&node] = &*next++;
+  for (const Node& node : graph.nodes) {
+    Node& own = *partners[&node];
+    if (own.type != node.type) return {UpdateResult::type_changed, &node};
+    if (own.needs.size() != node.needs.size()) return {UpdateResult::topology_changed, &node};
+    for (size_t i = 0; i < node.needs.size(); ++i) {
+      if (own.needs[i].from != partners[node.needs[i].from])
+        return {UpdateResult::topology_changed, &node, node.needs[i].from};
+    }
+    if (child_of(node) != nullptr) {
+      if (const UpdateResult inner = update(*child_of(own), *child_of(node), applies);
+          inner.result != UpdateResult::success)
+        return inner;
+    } else if (applies) {
+      own.work = node.work;
+    }
+  }
+  if (applies) runnable.user_objects = graph.user_objects;
+  return {};
 }
 
-using Needs = const void*;
+struct InstantiateParameters {
+  std::uint64_t flags;
+  Stream* upload_stream;
+  Node* failed_node;
+  enum : int { success, invalid_structure = 2 } result;
+};
 
 }  // namespace
 
-ROOFCAST_EXPORT int cudaStreamBeginCapture(Stream* stream) {
-  return runtime_call([&] {
-    require(stream_of(stream).capture == nullptr, Status::illegal_state);
-    stream_of(stream).capture = new Graph{{}, new_handle()};
-  });
+void GraphWork::operator()(const messages::Queue& queue) const {
+  messages::Queue own = queue;
+  own.from_graph = true;
+  for (const Node* node : graph->order) {
+    if (node->enabled && node->work) node->work(own);
+  }
 }
-ROOFCAST_EXPORT int cudaStreamBeginCaptureToGraph(Stream* stream, Graph* graph) {
-  return runtime_call([&] { stream_of(stream).capture = graph; });
-}
-ROOFCAST_EXPORT int cudaStreamEndCapture(Stream* stream, Graph** graph) {
-  return runtime_call([&] {
-    require(stream_of(stream).capture != nullptr, Status::illegal_state);
-    put_if_wanted(graph, stream_of(stream).capture);
-    end_capture(stream_of(stream).capture);
-  });
-}
-ROOFCAST_EXPORT int cudaStreamGetCaptureInfo_v3(Stream* stream, int* status, Address* id, Graph** graph, Needs* needs,
-                                                Needs* edges, size_t* count) {
-  return runtime_call([&] {
-    Graph* capture = stream_of(stream).capture;
-    put(status, capture != nullptr), put_if_wanted(id, capture != nullptr ? capture->id : 0);
-    put_if_wanted(graph, capture), put_if_wanted(needs, nullptr), put_if_wanted(edges, nullptr),
-        put_if_wanted(count, 0);
-  });
-}
-ROOFCAST_EXPORT int cudaStreamGetCaptureInfo_v2(Stream* stream, int* status, Address* id, Graph** graph, Needs* needs,
-                                                size_t* count) {
-  return cudaStreamGetCaptureInfo_v3(stream, status, id, graph, needs, nullptr, count);
-}
-ROOFCAST_EXPORT int cudaStreamIsCapturing(Stream* stream, int* status) {
-  return cudaStreamGetCaptureInfo_v2(stream, status, nullptr, nullptr, nullptr, nullptr);
-}
-ROOFCAST_ALIAS(cudaStreamBeginCapture_ptsz, cudaStreamBeginCapture);
-ROOFCAST_ALIAS(cuStreamBeginCapture_v2, cudaStreamBeginCapture);
-ROOFCAST_ALIAS(cudaStreamEndCapture_ptsz, cudaStreamEndCapture);
-ROOFCAST_ALIAS(cuStreamEndCapture, cudaStreamEndCapture);
-ROOFCAST_ALIAS(cudaStreamGetCaptureInfo, cudaStreamGetCaptureInfo_v3);
-ROOFCAST_ALIAS(cudaStreamGetCaptureInfo_ptsz, cudaStreamGetCaptureInfo_v3);
-ROOFCAST_ALIAS(cuStreamGetCaptureInfo_v3, cudaStreamGetCaptureInfo_v3);
-ROOFCAST_ALIAS(cudaStreamGetCaptureInfo_v2_ptsz, cudaStreamGetCaptureInfo_v2);
-ROOFCAST_ALIAS(cudaStreamIsCapturing_ptsz, cudaStreamIsCapturing);
-ROOFCAST_ALIAS(cuStreamIsCapturing, cudaStreamIsCapturing);
 
-ROOFCAST_EXPORT int cudaGraphCreate(Graph** graph) {
-  return runtime_call([&] { put(graph, new Graph{{}, new_handle()}); });
+std::shared_ptr<Graph> new_graph() {
+  std::shared_ptr<Graph> graph(new Graph,
+                               [](const Graph* ended) { lasting<Graphs>().live.erase(ended), delete ended; });
+  lasting<Graphs>().live.insert(graph.get());
+  return graph;
 }
-ROOFCAST_EXPORT int cudaGraphInstantiate(Graph** runnable, const Graph* graph) {
-  return runtime_call([&] { put(runnable, new Graph(copy_of(graph))); });
+
+Graph* hand_out(std::shared_ptr<Graph> graph) {
+  Graph* handle = graph.get();
+  lasting<Graphs>().handed_out[handle] = std::move(graph);
+  return handle;
 }
-ROOFCAST_EXPORT int cudaGraphExecUpdate(Graph* runnable, const Graph* graph, int* result) {
-  return runtime_call([&] { put(runnable, copy_of(graph)), put_if_wanted(result, 0); });
+
+void destroy_graph(const Graph* handle) { require(!lasting<Graphs>().handed_out.extract(handle).empty()); }
+
+Graph& graph_of(const Graph* handle) {
+  return require(lasting<Graphs>().live.contains(handle)), *const_cast<Graph*>(handle);
 }
-ROOFCAST_EXPORT int cudaGraphDestroy(Graph* graph) {
-  return runtime_call([&] { require(graph != nullptr), delete graph; });
+
+Node& node_of(const Node* handle) { return require(handle != nullptr), *const_cast<Node*>(handle); }
+
+std::shared_ptr<Graph> copy_of(const Graph& original) {
+  std::shared_ptr<Graph> graph = new_graph();
+  graph->user_objects = original.user_objects;
+  for (const Node& node : original.nodes) graph->copies[&node] = &graph->nodes.emplace_back(node);
+  for (Node& node : graph->nodes) {
+    node.graph = graph.get();
+    for (Edge& edge : node.needs) edge.from = graph->copies[edge.from];
+    if (child_of(node) != nullptr) node.work = GraphWork{copy_of(*child_of(node))};
+  }
+  return graph;
 }
-ROOFCAST_EXPORT int cudaGraphLaunch(const Graph* graph, Stream* stream) {
-  return runtime_call([&] {
-    const Graph& runnable = given<Graph>(graph);
-    if (stream_of(stream).capture == nullptr) return run_graph(runnable, stream_of(stream).queue);
-    submit(stream, [runnable](const messages::Queue& queue) { run_graph(runnable, queue); }, graph_node);
-  });
+
+bool put_in_order(Graph& graph) {
+  std::unordered_map<const Node*, bool> placed;  // A node that is known but not placed is on the path.
+  std::vector<std::pair<Node*, size_t>> path;    // Each has the number of its needs that have been followed.
+  graph.order.clear();
+  for (Node& last : graph.nodes) {
+    if (child_of(last) != nullptr && !put_in_order(*child_of(last))) return false;
+    if (placed.try_emplace(&last, false).second) path.emplace_back(&last, 0);
+    while (!path.empty()) {
+      const auto [node, followed] = path.back();
+      ++path.back().second;
+      if (followed == node->needs.size()) {
+        placed[node] = true, graph.order.push_back(node), path.pop_back();
+      } else if (const auto [need, is_new] = placed.try_emplace(node->needs[followed].from, false); is_new) {
+        path.emplace_back(node->needs[followed].from, 0);
+      } else if (!need->second) {
+        return false;
+      }
+    }
+  }
+  return true;
 }
-ROOFCAST_ALIAS(cuGraphCreate, cudaGraphCreate);
-ROOFCAST_ALIAS(cudaGraphInstantiateWithFlags, cudaGraphInstantiate);
-ROOFCAST_ALIAS(cudaGraphInstantiateWithParams, cudaGraphInstantiate);
-ROOFCAST_ALIAS(cuGraphInstantiateWithFlags, cudaGraphInstantiate);
-ROOFCAST_ALIAS(cudaGraphClone, cudaGraphInstantiate);
-ROOFCAST_ALIAS(cuGraphExecUpdate_v2, cudaGraphExecUpdate);
+
+Node& copy_in(const Graph* graph, const Node* original) { return node_of(find_copy(graph_of(graph), original)); }
+
+ROOFCAST_EXPORT int cudaGraphCreate(Graph** graph, unsigned flags) {
+  return runtime_call([&] { require(graph != nullptr && flags == 0), *graph = hand_out(new_graph()); });
+}
+ROOFCAST_EXPORT int cudaGraphClone(Graph** clone, const Graph* graph) {
+  return runtime_call([&] { put(clone, hand_out(copy_of(graph_of(graph)))); });
+}
+ROOFCAST_EXPORT int cudaGraphNodeFindInClone(Node** copy, const Node* original, const Graph* clone) {
+  return runtime_call([&] { put(copy, &copy_in(clone, original)); });
+}
+ROOFCAST_EXPORT int cudaGraphDestroy(const Graph* graph) {
+  return runtime_call([&] { destroy_graph(graph); });
+}
 ROOFCAST_ALIAS(cudaGraphExecDestroy, cudaGraphDestroy);
-ROOFCAST_ALIAS(cuGraphDestroy, cudaGraphDestroy);
-ROOFCAST_ALIAS(cuGraphExecDestroy, cudaGraphDestroy);
-ROOFCAST_ALIAS(cudaGraphLaunch_ptsz, cudaGraphLaunch);
-ROOFCAST_ALIAS(cuGraphLaunch, cudaGraphLaunch);
 
-ROOFCAST_EXPORT int cudaGraphAddKernelNode(Node** node, Graph* graph, Needs /*needs*/, size_t /*count*/,
-                                           const void* parameters) {
-  return runtime_call([&] { add_node(node, graph, kernel_work(parameters), kernel_node); });
+ROOFCAST_EXPORT int cudaGraphInstantiate(Graph** runnable, const Graph* graph, std::uint64_t flags) {
+  return runtime_call([&] { put(runnable, instantiate(graph, flags)); });
 }
-ROOFCAST_ALIAS(cuGraphAddKernelNode_v2, cudaGraphAddKernelNode);
-ROOFCAST_EXPORT int cudaGraphAddMemcpyNode(Node** node, Graph* graph, Needs /*needs*/, size_t /*count*/,
-                                           const void* parameters) {
-  return runtime_call([&] { add_node(node, graph, copying_3d(parameters), copy_node); });
+ROOFCAST_ALIAS(cudaGraphInstantiateWithFlags, cudaGraphInstantiate);
+ROOFCAST_EXPORT int cuGraphInstantiate_v2(Graph** runnable, const Graph* graph) {
+  return driver_call([&] { put(runnable, instantiate(graph, 0)); });
 }
-ROOFCAST_EXPORT int cudaGraphAddMemcpyNode1D(Node** node, Graph* graph, Needs /*needs*/, size_t /*count*/, Address to,
-                                             Address from, size_t bytes) {
-  return runtime_call([&] { add_node(node, graph, copying({to}, {from}, {bytes}), copy_node); });
-}
-ROOFCAST_EXPORT int cudaGraphAddMemsetNode(Node** node, Graph* graph, Needs /*needs*/, size_t /*count*/,
-                                           const void* parameters) {
+ROOFCAST_EXPORT int cudaGraphInstantiateWithParams(Graph** runnable, const Graph* graph, void* parameters) {
   return runtime_call([&] {
-    const auto& [address, pitch, value, element_bytes, width, height] = given<FillNode>(parameters);
-    add_node(node, graph, filling({address, pitch}, value, element_bytes, {width * element_bytes, height}), fill_node);
+    require(parameters != nullptr);
+    auto& own = *static_cast<InstantiateParameters*>(parameters);
+    own.failed_node = nullptr, own.result = InstantiateParameters::invalid_structure;
+    put(runnable, instantiate(graph, own.flags));
+    own.result = InstantiateParameters::success;
   });
 }
-ROOFCAST_EXPORT int cudaGraphAddHostNode(Node** node, Graph* graph, Needs /*needs*/, size_t /*count*/,
-                                         const void* parameters) {
-  return runtime_call([&] {
-    const auto call = [host = given<HostNode>(parameters)] { host.function(host.data); };
-    add_node(node, graph, [call](const messages::Queue&) { call_afterwards(call); }, host_node);
-  });
-}
-ROOFCAST_EXPORT int cudaGraphAddChildGraphNode(Node** node, Graph* graph, Needs /*needs*/, size_t /*count*/,
-                                               const Graph* child) {
-  return runtime_call([&] {
-    add_node(node, graph, [own = copy_of(child)](const messages::Queue& queue) { run_graph(own, queue); }, graph_node);
-  });
-}
-ROOFCAST_EXPORT int cudaGraphAddEmptyNode(Node** node, Graph* graph) {
-  return runtime_call([&] { add_node(node, graph, [](const messages::Queue&) {}, empty_node); });
+ROOFCAST_EXPORT int cudaGraphExecGetFlags(const Graph* runnable, std::uint64_t* flags) {
+  constexpr std::uint64_t upload_flag = 2;
+  return runtime_call([&] { put(flags, graph_of(runnable).flags & ~upload_flag); });
 }
 
-ROOFCAST_EXPORT int cudaGraphKernelNodeSetParams(Node* node, const void* parameters) {
-  return runtime_call([&] { require(node != nullptr), node->work = kernel_work(parameters); });
-}
-ROOFCAST_EXPORT int cudaGraphExecKernelNodeSetParams(Graph* runnable, const Node* node, const void* parameters) {
-  return runtime_call([&] { copy_in(runnable, node).work = kernel_work(parameters); });
-}
-ROOFCAST_EXPORT int cudaGraphNodeSetEnabled(Graph* runnable, const Node* node, unsigned enabled) {
-  return runtime_call([&] { copy_in(runnable, node).enabled = enabled != 0; });
-}
-ROOFCAST_EXPORT int cudaGraphNodeGetType(const Node* node, int* type) {
-  return runtime_call([&] { put(type, given<Node>(node).type); });
-}
-ROOFCAST_EXPORT int cudaGraphGetNodes(Graph* graph, Node** nodes, size_t* count) {
+ROOFCAST_EXPORT int cudaGraphExecUpdate(const Graph* runnable, const Graph* graph, void* result) {
   return runtime_call([&] {
-    require(graph != nullptr && count != nullptr);
-    *count = nodes == nullptr ? graph->nodes.size() : std::min(*count, graph->nodes.size());
-    auto node = graph->nodes.begin();
-    for (size_t i = 0; nodes != nullptr && i < *count; ++i) nodes[i] = &*node++;
+    const UpdateResult trial = update(graph_of(runnable), graph_of(graph), false);
+    put_if_wanted(static_cast<UpdateResult*>(result), trial);
+    require(trial.result == UpdateResult::success, Status::update_failure);
+    update(graph_of(runnable), graph_of(graph), true);
   });
 }
-ROOFCAST_ALIAS(cuGraphGetNodes, cudaGraphGetNodes);
-ROOFCAST_ALIAS(cudaGraphInstantiateWithParams_ptsz, cudaGraphInstantiate);
-ROOFCAST_ALIAS(cudaStreamBeginCaptureToGraph_ptsz, cudaStreamBeginCaptureToGraph);
-ROOFCAST_ALIAS(cudaStreamGetCaptureInfo_v3_ptsz, cudaStreamGetCaptureInfo_v3);
+
+ROOFCAST_EXPORT int cudaGraphUpload(const Graph* runnable, Stream* stream) {
+  return runtime_call([&] { graph_of(runnable), stream_of(stream); });
+}
+ROOFCAST_EXPORT int cudaGraphLaunch(const Graph* runnable, Stream* stream) {
+  return runtime_call([&] {
+    const auto found = lasting<Graphs>().handed_out.find(runnable);
+    require(found != lasting<Graphs>().handed_out.end());
+    submit(stream, GraphWork{is_captured(stream_of(stream)) ? copy_of(*runnable) : found->second}, graph_node);
+  });
+}
 
 }  // namespace roofcast::runtime

@@ -18,21 +18,37 @@ bool within_sides(const Sides& sides, Attribute first_limit) {
 }
 
 Dim3 cluster_of(const Function& function, const LaunchShape& shape) {
-  return function.facts.cluster.count() > 0 ? function.facts.cluster : dim3_of(shape.cluster.value_or(Sides{}));
+  const Dim3 required = required_cluster_of(function);
+  return shape.cluster ? dim3_of(*shape.cluster) : required.count() > 0 ? required : Dim3{1, 1, 1};
+}
+
+int largest_cluster(const Function& function) {
+  return card().attributes[cluster_attribute] == 0 ? 1 : portable_cluster_blocks << int{function.large_clusters};
+}
+
+void check_cluster(const Function& function, const LaunchShape& shape) {
+  const Dim3 grid = dim3_of(shape.grid), cluster = cluster_of(function, shape),
+             required = required_cluster_of(function);
+  require(cluster.count() >= 1 && cluster.count() <= largest_cluster(function) && grid.x % cluster.x == 0 &&
+              grid.y % cluster.y == 0 && grid.z % cluster.z == 0,
+          Status::invalid_cluster);
+  require(required.count() > 0 ? cluster == required : shape.cluster || !function.cluster_must_be_set,
+          Status::invalid_cluster);
 }
 
 void check_launch(const Function& function, const LaunchShape& shape) {
-  const Dim3 grid = dim3_of(shape.grid), block = dim3_of(shape.block), cluster = cluster_of(function, shape);
+  constexpr int cuda_13 = 13000;
+  const Dim3 grid = dim3_of(shape.grid), block = dim3_of(shape.block);
+  // CUDA 13's runtime hands on the driver's answer, where earlier ones have an error of their own.
   require(within_sides(shape.grid, grid_sides_attribute) && within_sides(shape.block, block_sides_attribute) &&
               block.count() <= card().attributes[block_threads_attribute],
-          Status::invalid_configuration);
-  require(block.count() <= function.facts.max_threads, Status::out_of_resources);
+          function.module->runtime_version >= cuda_13 ? Status::invalid_value : Status::invalid_configuration);
+  if (block.count() > function.facts.max_threads) {
+    const bool registers_suffice = resident_blocks(function, static_cast<int>(block.count()), 0) > 0;
+    throw Refusal(registers_suffice ? Status::invalid_value : Status::out_of_resources);
+  }
   require(shape.dynamic_shared_bytes <= dynamic_shared_limit_bytes(function));
-  const int most =
-      card().attributes[cluster_attribute] == 0 ? 1 : portable_cluster_blocks << int{function.large_clusters};
-  require(cluster.count() >= 1 && cluster.count() <= most && grid.x % cluster.x == 0 && grid.y % cluster.y == 0 &&
-              grid.z % cluster.z == 0,
-          Status::invalid_cluster);
+  check_cluster(function, shape);
   if (!shape.cooperative) return;
   const std::int64_t resident = resident_blocks(function, static_cast<int>(block.count()), shape.dynamic_shared_bytes);
   require(grid.count() <= resident * card().attributes[sm_count_attribute], Status::cooperative_too_large);
@@ -53,7 +69,7 @@ std::string argument_bytes(const Function& function, void** arguments, void** ex
 
 struct LaunchAttribute {
   int id;
-  alignas(8) std::array<unsigned, 16> value;
+  alignas(8) AttributeValue value;
 };
 
 /// This is cudaLaunchConfig_t with size_t, and CUlaunchConfig with unsigned.
@@ -68,16 +84,11 @@ struct Configuration {
 
 template <class Size>
 LaunchShape shape_of(const void* configuration) {
-  enum : std::uint8_t { cooperative_id = 2, cluster_id = 4, carveout_id = 14 };
-  require(configuration != nullptr);
-  const auto& given = *static_cast<const Configuration<Size>*>(configuration);
-  LaunchShape shape{given.grid, given.block, given.dynamic_shared_bytes};
-  for (unsigned i = 0; i < given.attribute_count; ++i) {
-    const auto& [id, value] = given.attributes[i];
-    if (id == cooperative_id) shape.cooperative = value[0] != 0;
-    if (id == cluster_id) shape.cluster = {value[0], value[1], value[2]};
-    if (id == carveout_id) shape.carveout_percent = static_cast<int>(value[0]);
-  }
+  const auto& own = given<Configuration<Size>>(configuration);
+  LaunchShape shape{own.grid, own.block, own.dynamic_shared_bytes};
+  require(own.attributes != nullptr || own.attribute_count == 0);
+  for (unsigned i = 0; i < own.attribute_count; ++i)
+    apply_attribute(shape, own.attributes[i].id, own.attributes[i].value);
   return shape;
 }
 
@@ -87,13 +98,11 @@ void launch_configured(const void* configuration, const void* handle, void** arg
   submit(static_cast<const Configuration<Size>*>(configuration)->stream, work);
 }
 
-/// Counts as if a cluster's blocks could go to any SMs.
 int resident_clusters(const void* handle, const LaunchShape& shape) {
   const Function& function = described(handle);
-  const int blocks =
-      resident_blocks(function, static_cast<int>(dim3_of(shape.block).count()), shape.dynamic_shared_bytes);
-  return blocks * card().attributes[sm_count_attribute] /
-         std::max(1, static_cast<int>(cluster_of(function, shape).count()));
+  check_cluster(function, shape);
+  return resident_blocks(function, static_cast<int>(dim3_of(shape.block).count()), shape.dynamic_shared_bytes,
+                         static_cast<int>(cluster_of(function, shape).count()));
 }
 
 struct Pushed {
@@ -108,6 +117,20 @@ thread_local size_t pushed_count = 0;
 
 }  // namespace
 
+void apply_attribute(LaunchShape& shape, int id, const AttributeValue& value) {
+  enum : std::uint8_t { cooperative_id = 2, cluster_id = 4, carveout_id = 14 };
+  if (id == cooperative_id) shape.cooperative = value[0] != 0;
+  if (id == cluster_id && (value[0] | value[1] | value[2]) != 0) shape.cluster = {value[0], value[1], value[2]};
+  if (id == carveout_id) shape.carveout_percent = static_cast<int>(value[0]);
+}
+
+void KernelWork::operator()(const messages::Queue& queue) const {
+  share_host_memory_in(bytes);
+  hand_over_pages();
+  if (may_print) expect_printing();
+  send(launch, queue, bytes);
+}
+
 Work launching(const void* handle, const LaunchShape& shape, void** arguments, void** extra) {
   const Function& function = described(handle);
   try {
@@ -121,14 +144,8 @@ Work launching(const void* handle, const LaunchShape& shape, void** arguments, v
                                 dim3_of(shape.block),
                                 cluster_of(function, shape),
                                 static_cast<std::int64_t>(shape.dynamic_shared_bytes),
-                                shape.carveout_percent >= 0 ? shape.carveout_percent : function.carveout_percent};
-  return [launch, may_print = function.facts.may_print,
-          bytes = argument_bytes(function, arguments, extra)](const messages::Queue& queue) {
-    share_host_memory_in(bytes);
-    hand_over_pages();
-    if (may_print) expect_printing();
-    send(launch, queue, bytes);
-  };
+                                shape.carveout_percent >= 0 ? shape.carveout_percent : carveout_percent_of(function)};
+  return KernelWork{handle, shape, launch, function.facts.may_print, argument_bytes(function, arguments, extra)};
 }
 
 ROOFCAST_EXPORT unsigned __cudaPushCallConfiguration(Sides grid, Sides block, size_t shared, Stream* stream) {
@@ -153,11 +170,7 @@ ROOFCAST_EXPORT int cudaLaunchCooperativeKernel(const void* handle, Sides grid, 
 ROOFCAST_EXPORT int cudaLaunchKernelExC(const void* configuration, const void* handle, void** arguments) {
   return runtime_call([&] { launch_configured<size_t>(configuration, handle, arguments, nullptr); });
 }
-ROOFCAST_ALIAS(cudaLaunchKernel_ptsz, cudaLaunchKernel);
 ROOFCAST_ALIAS(__cudaLaunchKernel, cudaLaunchKernel);
-ROOFCAST_ALIAS(__cudaLaunchKernel_ptsz, cudaLaunchKernel);
-ROOFCAST_ALIAS(cudaLaunchCooperativeKernel_ptsz, cudaLaunchCooperativeKernel);
-ROOFCAST_ALIAS(cudaLaunchKernelExC_ptsz, cudaLaunchKernelExC);
 
 ROOFCAST_EXPORT int cuLaunchKernel(const void* handle, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned x,
                                    unsigned y, unsigned z, unsigned shared, Stream* stream, void** arguments,
@@ -176,8 +189,6 @@ ROOFCAST_EXPORT int cuLaunchKernelEx(const void* configuration, const void* hand
   note_caller();
   return driver_call([&] { launch_configured<unsigned>(configuration, handle, arguments, extra); });
 }
-ROOFCAST_ALIAS(cuLaunchKernel_ptsz, cuLaunchKernel);
-ROOFCAST_ALIAS(cuLaunchKernelEx_ptsz, cuLaunchKernelEx);
 
 ROOFCAST_EXPORT int cudaOccupancyMaxActiveClusters(int* clusters, const void* handle, const void* configuration) {
   return runtime_call([&] { put(clusters, resident_clusters(handle, shape_of<size_t>(configuration))); });
@@ -186,8 +197,11 @@ ROOFCAST_EXPORT int cuOccupancyMaxActiveClusters(int* clusters, const void* hand
   return driver_call([&] { put(clusters, resident_clusters(handle, shape_of<unsigned>(configuration))); });
 }
 ROOFCAST_EXPORT int cudaOccupancyMaxPotentialClusterSize(int* blocks, const void* handle) {
-  return runtime_call([&] { put(blocks, portable_cluster_blocks << int{function_of(handle).large_clusters}); });
+  return runtime_call([&] {
+    const Function& function = described(handle);
+    const std::int64_t required = required_cluster_of(function).count();
+    put(blocks, required > 0 ? required : largest_cluster(function));
+  });
 }
-ROOFCAST_ALIAS(cuOccupancyMaxPotentialClusterSize, cudaOccupancyMaxPotentialClusterSize);
 
 }  // namespace roofcast::runtime

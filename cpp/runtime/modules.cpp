@@ -7,6 +7,7 @@
 #include <cstring>
 #include <unordered_map>
 
+#include "forms.hpp"
 #include "ranges/ranges.hpp"
 
 namespace roofcast::runtime {
@@ -37,7 +38,7 @@ std::string_view image_at(const void* start) {
     const auto& header = *static_cast<const FatHeader*>(start);
     return {bytes, header.header_bytes + header.body_bytes};
   }
-  if (!starts_with(ELFMAG)) return bytes;
+  if (!starts_with(ELFMAG)) return require(std::strstr(bytes, ".version") != nullptr, Status::invalid_image), bytes;
   const auto& elf = *static_cast<const Elf64_Ehdr*>(start);
   return {bytes, std::max(elf.e_shoff + size_t{elf.e_shnum} * elf.e_shentsize,
                           elf.e_phoff + size_t{elf.e_phnum} * elf.e_phentsize)};
@@ -74,6 +75,16 @@ void describe(Function& function) {
   receive(function.parameters.data(), function.parameters.size() * sizeof(messages::Function::Parameter));
 }
 
+std::vector<Function*> functions_in(Module* module) {
+  require(module != nullptr, Status::invalid_handle);
+  std::string symbols(ask(messages::Kernels{module_id(*module)}), '\0');
+  receive(symbols.data(), symbols.size());
+  std::vector<Function*> functions;
+  for (size_t at = 0; at < symbols.size(); at += functions.back()->symbol.size() + 1)
+    functions.push_back(&add_function(module, &symbols[at]));
+  return functions;
+}
+
 }  // namespace
 
 int module_id(Module& module) {
@@ -87,7 +98,8 @@ int module_id(Module& module) {
 Function& function_of(const void* handle) {
   const auto& functions = lasting<Code>().functions;
   const auto found = functions.find(handle);
-  require(found != functions.end(), Status::invalid_function);
+  require(found != functions.end(),
+          handle == nullptr && !call_form.of_driver ? Status::invalid_function : Status::invalid_handle);
   return *found->second;
 }
 
@@ -98,7 +110,10 @@ Function& described(const void* handle) {
   return function;
 }
 
-ROOFCAST_EXPORT Module* __cudaRegisterFatBinary(const void* wrapper) { return new Module{image_at(wrapper)}; }
+/// Each face's __cudaRegisterFatBinary calls this.
+ROOFCAST_EXPORT Module* __cudaRegisterFatBinaryOf(const void* wrapper, int runtime_version) {
+  return new Module{.image = image_at(wrapper), .runtime_version = runtime_version};
+}
 
 ROOFCAST_EXPORT void __cudaRegisterFunction(Module* module, const void* stub, char* /*name*/, const char* symbol) {
   driver_call([&] { lasting<Code>().functions.try_emplace(stub, &add_function(module, symbol)); });
@@ -111,36 +126,51 @@ ROOFCAST_EXPORT int __cudaGetKernel(Function** function, const void* stub) {
 }
 ROOFCAST_ALIAS(cudaGetKernel, __cudaGetKernel);
 ROOFCAST_ALIAS(cudaGetFuncBySymbol, __cudaGetKernel);
-ROOFCAST_ALIAS(cuKernelGetFunction, __cudaGetKernel);
 
-ROOFCAST_EXPORT int cuModuleLoadData(Module** module, const void* image) {
-  return driver_call([&] { put(module, module_of(std::string(image_at(image)))); });
+ROOFCAST_EXPORT int cudaLibraryLoadData(Module** module, const void* image) {
+  return runtime_call([&] { put(module, module_of(std::string(image_at(image)))); });
 }
-ROOFCAST_ALIAS(cuModuleLoadDataEx, cuModuleLoadData);
-ROOFCAST_ALIAS(cuModuleLoadFatBinary, cuModuleLoadData);
-ROOFCAST_ALIAS(cuLibraryLoadData, cuModuleLoadData);
-ROOFCAST_ALIAS(cudaLibraryLoadData, cuModuleLoadData);
-
-ROOFCAST_EXPORT int cuModuleLoad(Module** module, const char* path) {
-  return driver_call([&] { put(module, module_of(file_bytes(path))); });
+ROOFCAST_EXPORT int cudaLibraryLoadFromFile(Module** module, const char* path) {
+  return runtime_call([&] {
+    std::string bytes = file_bytes(path);
+    image_at(bytes.c_str());
+    put(module, module_of(std::move(bytes)));
+  });
 }
-ROOFCAST_ALIAS(cuLibraryLoadFromFile, cuModuleLoad);
-ROOFCAST_ALIAS(cudaLibraryLoadFromFile, cuModuleLoad);
 
 ROOFCAST_EXPORT int cuLibraryGetModule(Module** module, Module* library) {
   return driver_call([&] { put(module, library); });
 }
 
-ROOFCAST_EXPORT int cuModuleGetFunction(Function** handle, Module* module, const char* symbol) {
-  return driver_call([&] {
+ROOFCAST_EXPORT int cudaLibraryGetKernel(Function** handle, Module* module, const char* symbol) {
+  return runtime_call([&] {
     Function& function = add_function(module, symbol);
     describe(function);
     require(function.facts.found, Status::not_found);
     put(handle, &function);
   });
 }
-ROOFCAST_ALIAS(cuLibraryGetKernel, cuModuleGetFunction);
-ROOFCAST_ALIAS(cudaLibraryGetKernel, cuModuleGetFunction);
+ROOFCAST_EXPORT int cudaLibraryGetKernelCount(unsigned* count, Module* module) {
+  return runtime_call([&] { put(count, functions_in(module).size()); });
+}
+ROOFCAST_EXPORT int cudaLibraryEnumerateKernels(Function** handles, unsigned room, Module* module) {
+  return runtime_call([&] {
+    const std::vector<Function*> functions = functions_in(module);
+    require(handles != nullptr);
+    std::copy_n(functions.begin(), std::min<size_t>(room, functions.size()), handles);
+  });
+}
+ROOFCAST_EXPORT int cuFuncGetModule(Module** module, const void* handle) {
+  return driver_call([&] { put(module, function_of(handle).module); });
+}
+ROOFCAST_ALIAS(cuKernelGetLibrary, cuFuncGetModule);
+ROOFCAST_EXPORT int cuFuncIsLoaded(int* loaded, const void* handle) {
+  return driver_call([&] { put(loaded, function_of(handle).id >= 0); });
+}
+ROOFCAST_EXPORT int cuModuleGetLoadingMode(int* mode) {
+  constexpr int lazy_loading = 2;
+  return driver_call([&] { put(mode, lazy_loading); });
+}
 
 // The linker takes one input, and hands it back.
 ROOFCAST_EXPORT int cuLinkCreate_v2(unsigned /*options*/, void* /*names*/, void* /*values*/, std::string** state) {
@@ -148,6 +178,9 @@ ROOFCAST_EXPORT int cuLinkCreate_v2(unsigned /*options*/, void* /*names*/, void*
 }
 ROOFCAST_EXPORT int cuLinkAddData_v2(std::string* state, int /*type*/, const char* data, size_t bytes) {
   return driver_call([&] { require(state->empty(), Status::not_supported), state->assign(data, bytes); });
+}
+ROOFCAST_EXPORT int cuLinkAddFile_v2(std::string* state, int /*type*/, const char* path) {
+  return driver_call([&] { require(state->empty(), Status::not_supported), *state = file_bytes(path); });
 }
 ROOFCAST_EXPORT int cuLinkComplete(std::string* state, void** image, size_t* bytes) {
   return driver_call([&] { put(image, state->data()), put_if_wanted(bytes, state->size() + 1); });

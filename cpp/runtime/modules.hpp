@@ -16,6 +16,10 @@ struct Function {
   std::optional<std::int64_t> dynamic_shared_limit_bytes{};
   int carveout_percent = -1;
   bool large_clusters = false;
+  int cache_preference = 0;  ///< This is a cudaFuncCache.
+  std::array<int, 3> required_cluster{};
+  bool cluster_must_be_set = false;
+  int cluster_policy = 0;
 
   // The recorder is asked on first use: a large library registers many thousands of kernels.
   int id = -1;
@@ -28,6 +32,8 @@ struct Module {
   std::string own_image{};  ///< This is a copy, since the program may free its own.
   int id = -1;
   std::map<std::string, Function> functions{};
+  int runtime_version = 0;  ///< It is 0 unless a runtime registered the module.
+  std::optional<std::int64_t> constant_bytes{};
 };
 
 /// Finds it by its handle, or by the address of its stub in the host's code.
@@ -52,10 +58,30 @@ struct LaunchShape {
   int carveout_percent = -1;
 };
 
+/// This is the work of a launch.
+struct KernelWork {
+  const void* handle = nullptr;
+  LaunchShape shape;
+  messages::Launch launch;
+  bool may_print = false;
+  std::string bytes;               ///< These are the arguments, one after another.
+  std::vector<void*> arguments{};  ///< They point into the bytes, once the program has asked for them.
+
+  void operator()(const messages::Queue& queue) const;
+};
+
+/// Attributes that do not change the shape are left out.
+void apply_attribute(LaunchShape& shape, int id, const AttributeValue& value);
+
 /// Checks the launch as the card would. The arguments come one by one, or else as `extra` says.
 Work launching(const void* handle, const LaunchShape& shape, void** arguments, void** extra = nullptr);
 
 std::int64_t dynamic_shared_limit_bytes(const Function& function);
-int resident_blocks(const Function& function, int threads, size_t dynamic_shared_bytes);
+/// Returns what the program prefers for this kernel, or -1.
+int carveout_percent_of(const Function& function);
+/// Returns sides of 0 if the kernel demands no cluster.
+Dim3 required_cluster_of(const Function& function);
+/// Counts the blocks on an SM, or with `cluster_blocks` the clusters on the card.
+int resident_blocks(const Function& function, int threads, size_t dynamic_shared_bytes, int cluster_blocks = 0);
 
 }  // namespace roofcast::runtime

@@ -1,5 +1,4 @@
-// This file answers what programs ask about pointers and memory pools.
-#include <cstring>
+// This file answers what programs ask about pointers.
 
 #include "shared_pages.hpp"
 
@@ -16,7 +15,28 @@ struct PointerAttributes {
 enum MemoryType : std::uint8_t { unregistered_type, host_type, device_type, managed_type };
 
 void write_pointer_attribute(void* value, int attribute, Address address, const Allocation& found) {
-  enum : std::uint8_t { type = 2, device_pointer, host_pointer, id = 7, managed, ordinal, start = 11, size };
+  enum : std::uint8_t {
+    context = 1,
+    type,
+    device_pointer,
+    host_pointer,
+    synchronous = 6,
+    id,
+    managed,
+    ordinal,
+    shareable,
+    start,
+    size,
+    mapped,
+    handle_types,
+    rdma,
+    access,
+    pool,
+    mapping_size,
+    mapping_start,
+    block_id
+  };
+  constexpr int read_and_write = 3, no_device = -2;
   const auto as_int = [&](int number) { put(static_cast<int*>(value), number); };
   const auto as_address = [&](Address number) { put(static_cast<Address*>(value), number); };
   const bool is_managed = found.kind == Allocation::Kind::managed, known = found.bytes > 0;
@@ -27,17 +47,34 @@ void write_pointer_attribute(void* value, int attribute, Address address, const 
       return as_address(known ? address : 0);
     case host_pointer:
       return as_address(found.on_host() || is_managed ? address : 0);
+    case context:
+      return as_address(address_of(found.context));
     case managed:
-      return put(static_cast<bool*>(value), is_managed);
+      return as_int(is_managed ? 1 : 0);
     case ordinal:
+      return as_int(known ? 0 : no_device);
+    case mapped:
+      return put(static_cast<bool*>(value), known);
+    case synchronous:
+    case shareable:
+    case rdma:
+      return put(static_cast<bool*>(value), false);
+    case handle_types:
       return as_int(0);
+    case access:
+      return as_int(known ? read_and_write : 0);
+    case pool:
+      return as_address(address_of(found.pool));
     case id:
     case start:
+    case mapping_start:
+    case block_id:
       return as_address(found.address);
     case size:
+    case mapping_size:
       return as_address(found.bytes);
     default:
-      throw Refusal(Status::not_supported);
+      throw Refusal(Status::invalid_value);
   }
 }
 
@@ -73,6 +110,7 @@ ROOFCAST_EXPORT int cuPointerGetAttributes(unsigned count, const int* attributes
 
 ROOFCAST_EXPORT int cuMemGetAddressRange_v2(Address* start, size_t* bytes, Address address) {
   return driver_call([&] {
+    require(allocation_at(address) != nullptr, Status::not_found);
     put_if_wanted(start, known_allocation(address).address);
     put_if_wanted(bytes, known_allocation(address).bytes);
   });
@@ -80,26 +118,16 @@ ROOFCAST_EXPORT int cuMemGetAddressRange_v2(Address* start, size_t* bytes, Addre
 
 ROOFCAST_EXPORT int cudaHostGetDevicePointer(Address* on_device, Address address) {
   return runtime_call([&] {
+    require(known_allocation(address).kind != Allocation::Kind::device);
     if (known_allocation(address).kind == Allocation::Kind::pinned) share(*allocation_at(address), true);
     put(on_device, address);
   });
 }
-ROOFCAST_ALIAS(cuMemHostGetDevicePointer_v2, cudaHostGetDevicePointer);
 
-ROOFCAST_EXPORT int cudaMemPoolCreate(Address* pool) {
-  return runtime_call([&] { put(pool, new_handle()); });
+ROOFCAST_EXPORT int cudaHostGetFlags(unsigned* flags, Address address) {
+  constexpr unsigned mapped_flag = 2;  // The card reaches all pinned memory.
+  return runtime_call(
+      [&] { require(known_allocation(address).on_host()), put(flags, known_allocation(address).flags | mapped_flag); });
 }
-ROOFCAST_ALIAS(cudaDeviceGetDefaultMemPool, cudaMemPoolCreate);
-ROOFCAST_ALIAS(cudaDeviceGetMemPool, cudaMemPoolCreate);
-ROOFCAST_ALIAS(cuMemPoolCreate, cudaMemPoolCreate);
-ROOFCAST_ALIAS(cuDeviceGetDefaultMemPool, cudaMemPoolCreate);
-ROOFCAST_ALIAS(cuDeviceGetMemPool, cudaMemPoolCreate);
-
-/// A pool keeps nothing, so its sizes are 0.
-ROOFCAST_EXPORT int cudaMemPoolGetAttribute(Address /*pool*/, int attribute, void* value) {
-  constexpr int first_size_attribute = 4;
-  return runtime_call([&] { std::memset(value, 0, attribute < first_size_attribute ? sizeof(int) : sizeof(size_t)); });
-}
-ROOFCAST_ALIAS(cuMemPoolGetAttribute, cudaMemPoolGetAttribute);
 
 }  // namespace roofcast::runtime

@@ -1,7 +1,10 @@
 #include "streams.hpp"
 
+#include <algorithm>
 #include <cstdio>
 
+#include "captures.hpp"
+#include "forms.hpp"
 #include "handles.hpp"
 #include "shared_pages.hpp"
 
@@ -9,9 +12,18 @@ namespace roofcast::runtime {
 namespace {
 
 struct Streams : Handles<Stream> {
-  Stream legacy{{messages::default_stream}};
+  Stream legacy{{}, {messages::default_stream}};
   bool may_have_printed = false;
 };
+
+constexpr int greatest_priority = -5, priority_id = 8;
+
+Stream& new_stream(bool blocking, int priority) {
+  auto& streams = lasting<Streams>();
+  Stream& stream = streams.take();
+  const int number = stream.queue.stream != 0 ? stream.queue.stream : static_cast<int>(streams.all.size()) + 1;
+  return stream = {{}, {number, blocking}, std::clamp(priority, greatest_priority, 0)};
+}
 
 }  // namespace
 
@@ -27,38 +39,41 @@ void host_waits(const messages::Wait& wait) {
 }
 
 Stream& stream_of(Stream* handle) {
-  constexpr Address per_thread_handle = 2;
+  constexpr Address legacy_handle = 1, per_thread_handle = 2;
+  thread_local Stream* per_thread = nullptr;
   auto& streams = lasting<Streams>();
-  return address_of(handle) <= per_thread_handle ? streams.legacy : streams.at(handle);
+  const Address number = handle != nullptr      ? address_of(handle)
+                         : call_form.per_thread ? per_thread_handle
+                                                : legacy_handle;
+  if (number != per_thread_handle) return number == legacy_handle ? streams.legacy : streams.at(handle);
+  if (per_thread == nullptr) per_thread = &new_stream(true, 0);
+  return *per_thread;
 }
 
 void submit(Stream* stream, const Work& work, NodeType type) {
-  const Stream& own = stream_of(stream);
-  if (own.capture == nullptr) return work(own.queue);
-  own.capture->nodes.push_back({work, type});
+  Stream& own = stream_of(stream);
+  is_captured(own) ? capture_work(own, work, type) : work(own.queue);
 }
 
 void wait_for(Stream* stream) {
-  require(stream_of(stream).capture == nullptr, Status::capture_unsupported);
+  refuse_in_capture(stream_of(stream));
   host_waits({.stream = stream_of(stream).queue.stream});
 }
 
-void end_capture(const Graph* graph) {
-  auto& streams = lasting<Streams>();
-  for (Stream& stream : streams.all) {
-    if (stream.capture == graph) stream.capture = nullptr;
-  }
-  if (streams.legacy.capture == graph) streams.legacy.capture = nullptr;
+void HostWork::operator()(const messages::Queue& /*queue*/) const {
+  call_afterwards([own = *this] { own.function(own.data); });
+}
+
+const AttributeValue& checked_attribute(int id, const AttributeValue* value) {
+  constexpr int access_policy_id = 1;
+  if (id == access_policy_id) record_uncounted("windows of persisting accesses to L2");
+  return given<AttributeValue>(value);
 }
 
 ROOFCAST_EXPORT int cudaStreamCreateWithPriority(Stream** handle, unsigned flags, int priority) {
   constexpr unsigned non_blocking = 1;
   return runtime_call([&] {
-    auto& streams = lasting<Streams>();
-    Stream& stream = streams.take();
-    const int number = stream.queue.stream != 0 ? stream.queue.stream : static_cast<int>(streams.all.size()) + 1;
-    stream = {{number, (flags & non_blocking) == 0}, priority};
-    put(handle, &stream);
+    require(handle != nullptr && flags <= non_blocking), *handle = &new_stream(flags != non_blocking, priority);
   });
 }
 ROOFCAST_EXPORT int cudaStreamCreateWithFlags(Stream** handle, unsigned flags) {
@@ -68,9 +83,6 @@ ROOFCAST_EXPORT int cudaStreamCreate(Stream** handle) { return cudaStreamCreateW
 ROOFCAST_EXPORT int cudaStreamDestroy(Stream* handle) {
   return runtime_call([&] { lasting<Streams>().give_back(handle); });
 }
-ROOFCAST_ALIAS(cuStreamCreateWithPriority, cudaStreamCreateWithPriority);
-ROOFCAST_ALIAS(cuStreamCreate, cudaStreamCreateWithFlags);
-ROOFCAST_ALIAS(cuStreamDestroy_v2, cudaStreamDestroy);
 
 ROOFCAST_EXPORT int cudaStreamGetFlags(Stream* stream, unsigned* flags) {
   const auto blocks = [](const messages::Queue& queue) {
@@ -88,62 +100,45 @@ ROOFCAST_EXPORT int cudaStreamGetDevice(Stream* /*stream*/, int* device) {
   return runtime_call([&] { put(device, 0); });
 }
 ROOFCAST_EXPORT int cudaDeviceGetStreamPriorityRange(int* least, int* greatest) {
-  return runtime_call([&] { put_if_wanted(least, 0), put_if_wanted(greatest, -5); });
+  return runtime_call([&] { put_if_wanted(least, 0), put_if_wanted(greatest, greatest_priority); });
 }
-ROOFCAST_ALIAS(cuStreamGetFlags, cudaStreamGetFlags);
-ROOFCAST_ALIAS(cuStreamGetPriority, cudaStreamGetPriority);
-ROOFCAST_ALIAS(cuStreamGetId, cudaStreamGetId);
-ROOFCAST_ALIAS(cuStreamGetDevice, cudaStreamGetDevice);
-ROOFCAST_ALIAS(cuCtxGetStreamPriorityRange, cudaDeviceGetStreamPriorityRange);
+
+ROOFCAST_EXPORT int cudaStreamSetAttribute(Stream* handle, int id, const AttributeValue* value) {
+  return runtime_call([&] {
+    Stream& stream = stream_of(handle);
+    stream.attributes[id] = checked_attribute(id, value);
+    if (id == priority_id) stream.priority = std::clamp(static_cast<int>(value->front()), greatest_priority, 0);
+  });
+}
+ROOFCAST_EXPORT int cudaStreamGetAttribute(Stream* handle, int id, AttributeValue* value) {
+  return runtime_call([&] {
+    Stream& stream = stream_of(handle);
+    put(value, id == priority_id ? AttributeValue{static_cast<unsigned>(stream.priority)} : stream.attributes[id]);
+  });
+}
+ROOFCAST_EXPORT int cudaStreamCopyAttributes(Stream* to, Stream* from) {
+  return runtime_call([&] { stream_of(to).attributes = stream_of(from).attributes; });
+}
 
 ROOFCAST_EXPORT int cudaStreamSynchronize(Stream* stream) {
-  return runtime_call([&] { wait_for(stream); });
+  return runtime_call([&] { refuse_in_capture(stream_of(stream)), refuse_unsafe_call(), wait_for(stream); });
 }
+/// All work is done by the time that a program asks, so asking is waiting.
+ROOFCAST_ALIAS(cudaStreamQuery, cudaStreamSynchronize);
 ROOFCAST_EXPORT int cudaDeviceSynchronize() {
-  return runtime_call([] { host_waits({}); });
+  return runtime_call([] { refuse_in_any_capture(), host_waits({}); });
 }
-ROOFCAST_ALIAS(cudaStreamSynchronize_ptsz, cudaStreamSynchronize);
-ROOFCAST_ALIAS(cuStreamSynchronize, cudaStreamSynchronize);
 ROOFCAST_ALIAS(cudaThreadSynchronize, cudaDeviceSynchronize);
-ROOFCAST_ALIAS(cuCtxSynchronize, cudaDeviceSynchronize);
-ROOFCAST_ALIAS(cuCtxSynchronize_v2, cudaDeviceSynchronize);
-
-ROOFCAST_EXPORT int cudaFree(Address address) {
-  return runtime_call([&] { release(address); });
-}
-/// A graph needs its memory at every launch.
-ROOFCAST_EXPORT int cudaFreeAsync(Address address, Stream* stream) {
-  return runtime_call([&] { release(stream_of(stream).capture == nullptr ? address : 0); });
-}
-ROOFCAST_ALIAS(cudaFreeHost, cudaFree);
-ROOFCAST_ALIAS(cudaHostUnregister, cudaFree);
-ROOFCAST_ALIAS(cuMemFree_v2, cudaFree);
-ROOFCAST_ALIAS(cuMemFreeHost, cudaFree);
-ROOFCAST_ALIAS(cuMemHostUnregister, cudaFree);
-ROOFCAST_ALIAS(cuMemAddressFree, cudaFree);
-ROOFCAST_ALIAS(cudaFreeAsync_ptsz, cudaFreeAsync);
-ROOFCAST_ALIAS(cuMemFreeAsync, cudaFreeAsync);
-
-ROOFCAST_EXPORT int cudaDeviceReset() {
-  return runtime_call([] { host_waits({}), release_all(); });
-}
-ROOFCAST_ALIAS(cudaThreadExit, cudaDeviceReset);
-ROOFCAST_ALIAS(cuDevicePrimaryCtxReset_v2, cudaDeviceReset);
 
 ROOFCAST_EXPORT int cudaLaunchHostFunc(Stream* stream, void (*function)(void*), void* data) {
-  return runtime_call(
-      [&] { submit(stream, [=](const messages::Queue&) { call_afterwards([=] { function(data); }); }, host_node); });
+  return runtime_call([&] { require(function != nullptr), submit(stream, HostWork{function, data}, host_node); });
 }
-ROOFCAST_EXPORT int cudaStreamAddCallback(Stream* stream, void (*function)(Stream*, int, void*), void* data) {
-  return runtime_call([&] { call_afterwards([=] { function(stream, 0, data); }); });
+ROOFCAST_EXPORT int cudaStreamAddCallback(Stream* stream, void (*function)(Stream*, int, void*), void* data,
+                                          unsigned flags) {
+  return runtime_call([&] {
+    require(function != nullptr && flags == 0), refuse_in_capture(stream_of(stream));
+    call_afterwards([=] { function(stream, 0, data); });
+  });
 }
-ROOFCAST_ALIAS(cudaLaunchHostFunc_ptsz, cudaLaunchHostFunc);
-ROOFCAST_ALIAS(cuLaunchHostFunc, cudaLaunchHostFunc);
-ROOFCAST_ALIAS(cudaStreamAddCallback_ptsz, cudaStreamAddCallback);
-ROOFCAST_ALIAS(cuStreamAddCallback, cudaStreamAddCallback);
-ROOFCAST_ALIAS(cudaStreamGetDevice_ptsz, cudaStreamGetDevice);
-ROOFCAST_ALIAS(cudaStreamGetFlags_ptsz, cudaStreamGetFlags);
-ROOFCAST_ALIAS(cudaStreamGetId_ptsz, cudaStreamGetId);
-ROOFCAST_ALIAS(cudaStreamGetPriority_ptsz, cudaStreamGetPriority);
 
 }  // namespace roofcast::runtime

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <functional>
-#include <list>
+#include <map>
+#include <memory>
 
 #include "runtime.hpp"
 
@@ -10,38 +11,72 @@ namespace roofcast::runtime {
 /// A call does this once its turn has come, which in a graph is at each launch.
 using Work = std::function<void(const messages::Queue&)>;
 
-struct Node {
-  Work work;
-  int type = 0;  ///< This is a cudaGraphNodeType.
-  bool enabled = true;
-  const Node* original = nullptr;  ///< A node of an instantiated graph was copied from this one.
+/// This is cudaGraphNodeType.
+enum NodeType : std::uint8_t {
+  kernel_node,
+  copy_node,
+  fill_node,
+  host_node,
+  graph_node,
+  empty_node,
+  wait_node,
+  record_node,
+  allocation_node = 10,
+  free_node,
+  memory_operations_node,
 };
 
-struct Graph {
-  std::list<Node> nodes;
-  Address id = 0;
+/// This is cudaLaunchAttributeValue, which kernel nodes and streams have too.
+using AttributeValue = std::array<unsigned, 16>;
+
+/// Lists an attribute as uncounted if it would change the time.
+const AttributeValue& checked_attribute(int id, const AttributeValue* value);
+
+struct Node;
+struct Capture;
+
+/// This says how far a stream had come in a capture.
+struct CapturePoint {
+  std::shared_ptr<Capture> capture{};
+  std::vector<Node*> needs{};  ///< The next node depends on these.
 };
 
-enum NodeType : std::uint8_t { kernel_node, copy_node, fill_node, host_node, graph_node, empty_node };
-
-struct Stream {
+struct Stream : CapturePoint {
   messages::Queue queue;
   int priority = 0;
-  Graph* capture = nullptr;
+  std::map<int, AttributeValue> attributes{};
 };
 
-/// Null and the two small constants are the default stream.
+/// Also takes null and the constants of the legacy and the per-thread default stream.
 Stream& stream_of(Stream* handle);
 
 /// Does the work, or adds it to the graph that the stream is capturing.
 void submit(Stream* stream, const Work& work, NodeType type = kernel_node);
 
+/// This calls a function of the program's. It is also cudaHostNodeParams.
+struct HostWork {
+  void (*function)(void*);
+  void* data;
+
+  void operator()(const messages::Queue& queue) const;
+};
+
+struct Event;
+
+/// This records an event, or waits for it.
+struct EventWork {
+  Event* event = nullptr;
+  bool waits = false;
+
+  void operator()(const messages::Queue& queue) const;
+};
+
+/// Throws if there is no such event.
+Event& event_of(void* handle);
+
 /// The next wait asks what kernels have printed.
 void expect_printing();
 void host_waits(const messages::Wait& wait);
 void wait_for(Stream* stream);
-
-/// Ends the capture in every stream that has joined it.
-void end_capture(const Graph* graph);
 
 }  // namespace roofcast::runtime

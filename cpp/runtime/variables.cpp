@@ -29,13 +29,21 @@ Variable& variable_of(const void* symbol) {
   return found->second;
 }
 
-Place within(const void* symbol, size_t offset, size_t bytes) {
+}  // namespace
+
+Work copying_to_symbol(const void* symbol, Address from, size_t bytes, size_t offset, int kind) {
   const Variable& variable = variable_of(symbol);
   require(offset <= variable.bytes && bytes <= variable.bytes - offset);
-  return {variable.address + offset};
+  require(kind != host_to_host && kind != device_to_host, Status::invalid_direction);
+  return copying({variable.address + offset}, {from}, {bytes}, kind);
 }
 
-}  // namespace
+Work copying_from_symbol(Address to, const void* symbol, size_t bytes, size_t offset, int kind) {
+  const Variable& variable = variable_of(symbol);
+  require(offset <= variable.bytes && bytes <= variable.bytes - offset);
+  require(kind != host_to_host && kind != host_to_device, Status::invalid_direction);
+  return copying({to}, {variable.address + offset}, {bytes}, kind);
+}
 
 ROOFCAST_EXPORT void __cudaRegisterVar(Module* module, const void* shadow, char* /*name*/, const char* symbol,
                                        int /*external*/, size_t bytes) {
@@ -69,23 +77,9 @@ ROOFCAST_EXPORT int cuModuleGetGlobal_v2(Address* address, size_t* bytes, Module
 ROOFCAST_ALIAS(cuLibraryGetGlobal, cuModuleGetGlobal_v2);
 ROOFCAST_ALIAS(cudaLibraryGetGlobal, cuModuleGetGlobal_v2);
 
-ROOFCAST_EXPORT int cudaMemcpyToSymbol(const void* symbol, Address from, size_t bytes, size_t offset) {
-  return runtime_call([&] { copy_now(copying(within(symbol, offset, bytes), {from}, {bytes})); });
-}
-ROOFCAST_EXPORT int cudaMemcpyFromSymbol(Address to, const void* symbol, size_t bytes, size_t offset) {
-  return runtime_call([&] { copy_now(copying({to}, within(symbol, offset, bytes), {bytes})); });
-}
-ROOFCAST_EXPORT int cudaMemcpyToSymbolAsync(const void* symbol, Address from, size_t bytes, size_t offset, int /*kind*/,
-                                            Stream* stream) {
-  return runtime_call([&] { submit(stream, copying(within(symbol, offset, bytes), {from}, {bytes}), copy_node); });
-}
-ROOFCAST_EXPORT int cudaMemcpyFromSymbolAsync(Address to, const void* symbol, size_t bytes, size_t offset, int /*kind*/,
-                                              Stream* stream) {
-  return runtime_call([&] { submit(stream, copying({to}, within(symbol, offset, bytes), {bytes}), copy_node); });
-}
-ROOFCAST_ALIAS(cudaMemcpyToSymbol_ptds, cudaMemcpyToSymbol);
-ROOFCAST_ALIAS(cudaMemcpyFromSymbol_ptds, cudaMemcpyFromSymbol);
-ROOFCAST_ALIAS(cudaMemcpyToSymbolAsync_ptsz, cudaMemcpyToSymbolAsync);
-ROOFCAST_ALIAS(cudaMemcpyFromSymbolAsync_ptsz, cudaMemcpyFromSymbolAsync);
+ROOFCAST_COPY(cudaMemcpyToSymbol, cudaMemcpyToSymbolAsync, copying_to_symbol(symbol, from, bytes, offset, kind),
+              const void* symbol, Address from, size_t bytes, size_t offset, int kind)
+ROOFCAST_COPY(cudaMemcpyFromSymbol, cudaMemcpyFromSymbolAsync, copying_from_symbol(to, symbol, bytes, offset, kind),
+              Address to, const void* symbol, size_t bytes, size_t offset, int kind)
 
 }  // namespace roofcast::runtime

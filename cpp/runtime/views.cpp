@@ -23,6 +23,8 @@ struct Sampling {
   int filter_mode;
 };
 
+using Views = std::map<Address, messages::View>;  // The key is the handle.
+
 /// Equal views share a handle, so that launches which make theirs anew stay equal.
 Address handle_of(messages::View view) {
   using Key = std::tuple<Address, int, bool, decltype(view.box), decltype(view.box), decltype(view.box)>;
@@ -30,7 +32,7 @@ Address handle_of(messages::View view) {
                                                        view.strides_bytes, view.box}];
   if (handle == 0) {
     view.handle = handle = new_handle();
-    send(view);
+    send(lasting<Views>()[handle] = view);
   }
   return handle;
 }
@@ -41,8 +43,11 @@ Address texture_of(const void* description, bool filtered) {
   const auto& resource = *static_cast<const Resource*>(description);
   require(resource.type != Resource::mipmap_type, Status::not_supported);
   require(resource.memory != nullptr);
+  constexpr size_t pitch_alignment_bytes = 32;
+  require(resource.type == Resource::array_type || address_of(resource.memory) % allocation_alignment_bytes == 0);
+  require(resource.type != Resource::pitched_type || resource.pitch_bytes % pitch_alignment_bytes == 0);
   Array array{{address_of(resource.memory), resource.pitch_bytes}, resource.format, {resource.width, resource.height}};
-  if (resource.type == Resource::array_type) array = *static_cast<const Array*>(resource.memory);
+  if (resource.type == Resource::array_type) array = array_of(static_cast<const Array*>(resource.memory));
   if (resource.type == Resource::linear_type) array.extent = {resource.width / resource.format.bytes()};
   const auto rows =
       static_cast<std::int64_t>(std::max<size_t>(array.extent.height, 1) * std::max<size_t>(array.extent.depth, 1));
@@ -69,22 +74,39 @@ ROOFCAST_EXPORT int cudaCreateSurfaceObject(Address* handle, const void* resourc
 
 ROOFCAST_EXPORT int cuTensorMapEncodeTiled(std::array<Address, 16>* map, unsigned type, unsigned rank, Address address,
                                            const std::int64_t* extents, const std::int64_t* strides_bytes,
-                                           const std::uint32_t* box) {
+                                           const std::uint32_t* box, const std::uint32_t* steps, unsigned interleave,
+                                           unsigned swizzle) {
   static constexpr std::array element_bytes{1, 2, 4, 4, 8, 8, 2, 4, 8, 2, 4, 4, 4, 1, 1, 1};  // The index is the type.
+  static constexpr std::array<size_t, 7> swizzle_bytes{SIZE_MAX, 32, 64, 128, 128, 128, 128};
+  constexpr unsigned first_packed_type = 13, max_step = 8;
+  constexpr std::int64_t max_stride_bytes = std::int64_t{1} << 40, max_extent = std::int64_t{1} << 32;
   constexpr std::uint32_t max_box_side = 256;
   constexpr int alignment_bytes = 16;
   return driver_call([&] {
     messages::View view{.address = address, .rank = static_cast<int>(rank)};
     require(type < element_bytes.size() && rank >= 1 && rank <= view.box.size() && address % alignment_bytes == 0);
     view.element_bytes = element_bytes[type];
+    require(extents != nullptr && box != nullptr && steps != nullptr && swizzle < swizzle_bytes.size());
+    if (const size_t row_bytes = size_t{box[0]} * view.element_bytes; interleave == 0 && type < first_packed_type)
+      require(row_bytes % alignment_bytes == 0 && row_bytes <= swizzle_bytes[swizzle]);
     for (unsigned i = 0; i < rank; ++i) {
-      require(box[i] >= 1 && box[i] <= max_box_side && extents[i] >= 1);
-      require(i == 0 || strides_bytes[i - 1] % alignment_bytes == 0);
+      require(box[i] >= 1 && box[i] <= max_box_side && extents[i] >= 1 && extents[i] <= max_extent);
+      require(steps[i] >= 1 && steps[i] <= max_step);
+      require(i == 0 || (strides_bytes[i - 1] % alignment_bytes == 0 && strides_bytes[i - 1] < max_stride_bytes));
       view.extents[i] = extents[i];
       view.strides_bytes[i] = i == 0 ? view.element_bytes : strides_bytes[i - 1];
       view.box[i] = box[i];
     }
     put(map, std::array<Address, 16>{handle_of(view)});
+  });
+}
+ROOFCAST_EXPORT int cuTensorMapReplaceAddress(std::array<Address, 16>* map, Address address) {
+  return driver_call([&] {
+    const auto found = lasting<Views>().find(given<Address>(map));
+    require(found != lasting<Views>().end() && address % 16 == 0);
+    messages::View view = found->second;
+    view.address = address;
+    map->front() = handle_of(view);
   });
 }
 

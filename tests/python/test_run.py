@@ -48,7 +48,7 @@ def test_the_card_answers_and_refuses_as_a_real_one(run):
     job = run("card")
     assert (job.exit_status, calls_of(job.kernels)) == (0, {"scale": 3})
     assert calls_of(job.uncounted) == {"cudaIpcGetMemHandle": 1}
-    assert any("invalid configuration" in warning for warning in job.warnings)
+    assert any("invalid argument" in warning for warning in job.warnings)
     assert job.peak_memory_bytes == 8 << 20
 
 

@@ -107,6 +107,14 @@ void disassemble_together(std::span<const CompiledKernel* const> kernels, int co
   ignoring_errors([&] { waiting.disassemble(); });
 }
 
+std::vector<std::string> module_kernels(const std::string& path, int compute_capability) {
+  std::vector<std::string> kernels;
+  for (const std::string& cubin : cubins_for_card(path, compute_capability)) {
+    for (std::string& kernel : toolchain::cubin_kernels(cubin, path)) kernels.push_back(std::move(kernel));
+  }
+  return kernels;
+}
+
 std::vector<toolchain::Variable> module_variables(const std::string& path, int compute_capability) {
   std::vector<toolchain::Variable> variables;
   for (const std::string& cubin : cubins_for_card(path, compute_capability)) {

@@ -12,6 +12,7 @@ bool record_call(const library::LibraryCall& call, const std::vector<const void*
   tail.append(reinterpret_cast<const char*>(operands.data()), operands.size() * sizeof(Address));
   const size_t formula_bytes = std::visit([](const auto& formula) { return sizeof formula; }, computation);
   return 0 == driver_call([&] {
+           ensure_context();
            submit(static_cast<Stream*>(stream), [call, tail, formula_bytes](const messages::Queue& queue) {
              share_host_memory_in(std::string_view(tail).substr(0, formula_bytes));
              hand_over_pages();

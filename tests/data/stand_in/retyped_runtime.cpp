@@ -4,8 +4,15 @@
 
 #include "arrays.cpp"
 #include "card.cpp"
-#include "functions.cpp"
+#include "copy_calls.cpp"
+#include "driver_arrays.cpp"
+#include "driver_copies.cpp"
+#include "graph_nodes.cpp"
 #include "graphs.cpp"
+#include "mappings.cpp"
+#include "node_parameters.cpp"
+#include "pools.cpp"
+#include "functions.cpp"
 #include "launches.cpp"
 #include "pointers.cpp"
 #include "views.cpp"
@@ -13,6 +20,7 @@
 #include <cuda.h>
 #include <driver_types.h>
 #include <texture_types.h>
+#include "retyped_structures.hpp"
 // clang-format on
 
 namespace roofcast::runtime {
@@ -36,6 +44,22 @@ SAME(Status::out_of_resources, cudaErrorLaunchOutOfResources);
 SAME(Status::cooperative_too_large, cudaErrorCooperativeLaunchTooLarge);
 SAME(Status::not_supported, cudaErrorNotSupported);
 SAME(Status::capture_unsupported, cudaErrorStreamCaptureUnsupported);
+SAME(Status::invalid_direction, cudaErrorInvalidMemcpyDirection);
+SAME(Status::invalid_image, cudaErrorInvalidKernelImage);
+SAME(Status::invalid_context, cudaErrorDeviceUninitialized);
+SAME(Status::unsupported_limit, cudaErrorUnsupportedLimit);
+SAME(Status::lossy_query, cudaErrorLossyQuery);
+SAME(Status::peer_access_not_enabled, cudaErrorPeerAccessNotEnabled);
+SAME(Status::already_registered, cudaErrorHostMemoryAlreadyRegistered);
+SAME(Status::not_registered, cudaErrorHostMemoryNotRegistered);
+SAME(Status::capture_invalidated, cudaErrorStreamCaptureInvalidated);
+SAME(Status::capture_merge, cudaErrorStreamCaptureMerge);
+SAME(Status::capture_unmatched, cudaErrorStreamCaptureUnmatched);
+SAME(Status::capture_unjoined, cudaErrorStreamCaptureUnjoined);
+SAME(Status::capture_implicit, cudaErrorStreamCaptureImplicit);
+SAME(Status::captured_event, cudaErrorCapturedEvent);
+SAME(Status::capture_wrong_thread, cudaErrorStreamCaptureWrongThread);
+SAME(Status::update_failure, cudaErrorGraphExecUpdateFailure);
 SAME(Status::invalid_cluster, cudaErrorInvalidClusterSize);
 
 SAME(block_threads_attribute, cudaDevAttrMaxThreadsPerBlock);
@@ -69,6 +93,11 @@ SAME(fill_node, cudaGraphNodeTypeMemset);
 SAME(host_node, cudaGraphNodeTypeHost);
 SAME(graph_node, cudaGraphNodeTypeGraph);
 SAME(empty_node, cudaGraphNodeTypeEmpty);
+SAME(wait_node, cudaGraphNodeTypeWaitEvent);
+SAME(record_node, cudaGraphNodeTypeEventRecord);
+SAME(allocation_node, cudaGraphNodeTypeMemAlloc);
+SAME(free_node, cudaGraphNodeTypeMemFree);
+SAME(memory_operations_node, CU_GRAPH_NODE_TYPE_BATCH_MEM_OP);
 
 SAME(unregistered_type, cudaMemoryTypeUnregistered);
 SAME(host_type, cudaMemoryTypeHost);
@@ -82,7 +111,7 @@ SAME(Resource::pitched_type, cudaResourceTypePitch2D);
 
 SAME(sizeof(Sides), sizeof(dim3));
 SAME(sizeof(Extent), sizeof(cudaExtent));
-SAME(sizeof(Position), sizeof(cudaPos));
+SAME(sizeof(Extent), sizeof(cudaPos));
 
 SAME_MEMBER(Format, kind, cudaChannelFormatDesc, f);
 SAME(sizeof(Format), sizeof(cudaChannelFormatDesc));
@@ -91,14 +120,6 @@ SAME_MEMBER(Pitched, address, cudaPitchedPtr, ptr);
 SAME_MEMBER(Pitched, pitch_bytes, cudaPitchedPtr, pitch);
 SAME_MEMBER(Pitched, width, cudaPitchedPtr, xsize);
 SAME_MEMBER(Pitched, height, cudaPitchedPtr, ysize);
-
-SAME_MEMBER(Copy3D, from.array, cudaMemcpy3DParms, srcArray);
-SAME_MEMBER(Copy3D, from.position, cudaMemcpy3DParms, srcPos);
-SAME_MEMBER(Copy3D, from.memory, cudaMemcpy3DParms, srcPtr);
-SAME_MEMBER(Copy3D, to.array, cudaMemcpy3DParms, dstArray);
-SAME_MEMBER(Copy3D, to.position, cudaMemcpy3DParms, dstPos);
-SAME_MEMBER(Copy3D, to.memory, cudaMemcpy3DParms, dstPtr);
-SAME_MEMBER(Copy3D, extent, cudaMemcpy3DParms, extent);
 
 SAME_MEMBER(Resource, type, cudaResourceDesc, resType);
 SAME_MEMBER(Resource, memory, cudaResourceDesc, res.array.array);
@@ -139,18 +160,6 @@ SAME_MEMBER(Configuration<unsigned>, dynamic_shared_bytes, CUlaunchConfig, share
 SAME_MEMBER(Configuration<unsigned>, stream, CUlaunchConfig, hStream);
 SAME_MEMBER(Configuration<unsigned>, attributes, CUlaunchConfig, attrs);
 SAME_MEMBER(Configuration<unsigned>, attribute_count, CUlaunchConfig, numAttrs);
-
-SAME_MEMBER(KernelNode, grid, cudaKernelNodeParams, gridDim);
-SAME_MEMBER(KernelNode, block, cudaKernelNodeParams, blockDim);
-SAME_MEMBER(KernelNode, dynamic_shared_bytes, cudaKernelNodeParams, sharedMemBytes);
-SAME_MEMBER(KernelNode, arguments, cudaKernelNodeParams, kernelParams);
-SAME_MEMBER(KernelNode, extra, cudaKernelNodeParams, extra);
-SAME_MEMBER(FillNode, pitch_bytes, cudaMemsetParams, pitch);
-SAME_MEMBER(FillNode, value, cudaMemsetParams, value);
-SAME_MEMBER(FillNode, element_bytes, cudaMemsetParams, elementSize);
-SAME_MEMBER(FillNode, width, cudaMemsetParams, width);
-SAME_MEMBER(FillNode, height, cudaMemsetParams, height);
-SAME_MEMBER(HostNode, data, cudaHostNodeParams, userData);
 
 /// Returns where the stand-in's table puts an attribute in cudaDeviceProp.
 constexpr size_t property_offset(int attribute) {
@@ -205,5 +214,6 @@ PROPERTY(reservedSharedMemPerBlock, ReservedSharedMemoryPerBlock);
 PROPERTY(hostRegisterSupported, HostRegisterSupported);
 PROPERTY(memoryPoolsSupported, MemoryPoolsSupported);
 PROPERTY(clusterLaunch, ClusterLaunch);
+PROPERTY(mpsEnabled, MpsEnabled);
 
 }  // namespace roofcast::runtime

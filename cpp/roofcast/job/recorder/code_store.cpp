@@ -1,6 +1,7 @@
 #include "roofcast/job/recorder/code_store.hpp"
 
 #include "roofcast/analysis/occupancy.hpp"
+#include "roofcast/base/files.hpp"
 #include "roofcast/base/format.hpp"
 #include "roofcast/base/scan.hpp"
 #include "roofcast/loading/modules.hpp"
@@ -16,9 +17,10 @@ std::string CodeStore::add_module(std::string_view image) const {
 
 /// Libraries choose their tuning by what the code was compiled for, which for PTX is not what it is assembled for.
 int CodeStore::target_of(const std::string& file, int code_target) {
-  if (!file.ends_with(".fatbin")) return code_target;
+  if (file.ends_with(".cubin")) return code_target;
   const auto [known, added] = targets_.try_emplace(file, code_target);
   if (!added) return known->second;
+  if (file.ends_with(".ptx")) return known->second = toolchain::read_ptx(read_file(file), file).front().target.number;
   const toolchain::Binary binary(file);
   const int card = architecture_.compute_capability;
   for (const toolchain::Binary::Image& image : binary.images()) {
@@ -55,7 +57,16 @@ void CodeStore::describe(KnownKernel& known) {
                  code.resources.local_bytes,
                  code.cluster.value_or(Dim3{0, 0, 0}),
                  static_cast<int>(known.parameters.size()),
-                 calls_printf(known)};
+                 calls_printf(known),
+                 code.architecture};
+}
+
+std::vector<std::string> CodeStore::symbols(const std::string& file) const {
+  try {
+    return module_kernels(file, architecture_.compute_capability);
+  } catch (const Error&) {
+    return {};  // The card has no code in this module.
+  }
 }
 
 const KnownKernel& CodeStore::kernel(const std::string& file, const std::string& symbol) {

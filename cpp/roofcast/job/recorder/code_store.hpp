@@ -30,6 +30,9 @@ class CodeStore {
 
   const KnownKernel& kernel(const std::string& file, const std::string& symbol);
 
+  /// Returns those of the kernels that the card can take from the module.
+  [[nodiscard]] std::vector<std::string> symbols(const std::string& file) const;
+
  private:
   void describe(KnownKernel& known);
   int target_of(const std::string& file, int code_target);

@@ -63,12 +63,30 @@ struct Function {
     Dim3 cluster{0, 0, 0};
     int parameters = 0;      ///< So many Parameters follow.
     bool may_print = false;  ///< Its module calls printf.
+    int binary_target = 0;   ///< It differs from `target` for PTX that was assembled for the card.
   };
   struct Parameter {
     int offset_bytes = 0;
     int bytes = 0;
   };
 };
+
+/// Asks for the symbols of a module's kernels.
+struct Kernels {
+  int module = 0;
+
+  using Reply = std::uint64_t;  ///< So many bytes follow, with a zero behind each symbol.
+};
+
+/// Asks how many bytes a module's __constant__ variables take.
+struct Constants {
+  int module = 0;
+
+  using Reply = std::int64_t;
+};
+
+/// All modules' variables get their initial values again.
+struct Reset {};
 
 /// The tail is the variable's symbol.
 struct Variable {
@@ -84,8 +102,9 @@ struct Resident {
   int threads = 0;
   std::int64_t dynamic_shared_bytes = 0;
   int carveout_percent = -1;
+  int cluster_blocks = 0;
 
-  using Reply = int;  ///< It counts blocks per SM.
+  using Reply = int;  ///< It counts blocks per SM, or with `cluster_blocks` the clusters on the card.
   auto operator<=>(const Resident&) const = default;
 };
 
@@ -226,9 +245,9 @@ struct Remark {
   Kind kind = Kind::uncounted;
 };
 
-using Message = std::variant<Hello, Goodbye, Framework, Module, Function, Variable, Resident, Launch, Allocation,
-                             MemoryRequest, View, Move, Write, Read, Fill, Copy, Migration, Printed, Call, Mark, Wait,
-                             Elapsed, Waited, Ranges, Profiler, Remark>;
+using Message = std::variant<Hello, Goodbye, Framework, Module, Function, Kernels, Constants, Reset, Variable, Resident,
+                             Launch, Allocation, MemoryRequest, View, Move, Write, Read, Fill, Copy, Migration, Printed,
+                             Call, Mark, Wait, Elapsed, Waited, Ranges, Profiler, Remark>;
 
 inline constexpr int host_stream = 0;
 inline constexpr int default_stream = 1;

@@ -61,6 +61,15 @@ void ProcessMemory::load_variables(int module) {
   for (const toolchain::Variable* variable : added) write_initial_bytes(variables, *variable);
 }
 
+void ProcessMemory::reset_variables() {
+  for (const auto& [module, variables] : variables_) {
+    for (const toolchain::Variable& variable : variables.all) {
+      if (variable.bytes > 0 && addresses.is_allocated(variables.addresses.at(variable.symbol)))
+        write_initial_bytes(variables, variable);
+    }
+  }
+}
+
 void ProcessMemory::place_managed_variable(int module, const std::string& symbol, std::uint64_t address) {
   ModuleVariables& variables = variables_of(module);
   variables.addresses[symbol] = address;

@@ -34,6 +34,8 @@ class ProcessMemory {
   ModuleVariables& variables_of(int module);
   /// Allocates the module's variables and gives them their initial values, the first time.
   void load_variables(int module);
+  /// Gives the variables of all modules their initial values again.
+  void reset_variables();
   void place_managed_variable(int module, const std::string& symbol, std::uint64_t address);
 
   /// `key` is equal for launches whose steering parameters and regions are.

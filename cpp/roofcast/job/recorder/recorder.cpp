@@ -89,7 +89,23 @@ class Recorder::Handler {
     Resources resources = process_.kernels.at(question.function).first->resources;
     resources.dynamic_shared_bytes = question.dynamic_shared_bytes;
     if (question.carveout_percent >= 0) resources.carveout_percent = question.carveout_percent;
-    reply = bytes_of(blocks_per_sm(self_.device_.architecture, question.threads, resources));
+    const int blocks = blocks_per_sm(self_.device_.architecture, question.threads, resources);
+    reply = bytes_of(question.cluster_blocks > 0 ? resident_clusters(self_.device_, question.cluster_blocks, blocks)
+                                                 : blocks);
+  }
+
+  void operator()(const messages::Kernels& question) {
+    std::string symbols;
+    for (const std::string& symbol : self_.code_.symbols(memory_.modules.at(question.module))) symbols += symbol + '\0';
+    reply = bytes_of(messages::Kernels::Reply{symbols.size()}) + symbols;
+  }
+
+  void operator()(const messages::Constants& question) {
+    reply = bytes_of(memory_.variables_of(question.module).constant_bytes());
+  }
+
+  void operator()(const messages::Reset& /*reset*/) {
+    card_.later([&memory = memory_] { memory.reset_variables(); });
   }
 
   void operator()(const messages::Launch& launch) {

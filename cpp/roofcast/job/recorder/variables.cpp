@@ -29,6 +29,15 @@ const toolchain::Variable* ModuleVariables::find(const std::string& symbol) cons
   return found == all.end() ? nullptr : &*found;
 }
 
+std::int64_t ModuleVariables::constant_bytes() const {
+  std::int64_t end = 0;
+  for (const toolchain::Variable& variable : all) {
+    if (variable.kind == toolchain::Variable::Kind::constant)
+      end = std::max(end, variable.offset_bytes + variable.bytes);
+  }
+  return end;
+}
+
 std::string ModuleVariables::initial_bytes(const toolchain::Variable& variable) const {
   std::string bytes = variable.initial;
   for (const auto& [offset, symbol, addend] : variable.relocations) {

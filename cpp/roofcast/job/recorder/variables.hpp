@@ -18,6 +18,8 @@ struct ModuleVariables {
   /// With the addresses of the variables that it points to. Empty if it starts as zeros.
   [[nodiscard]] std::string initial_bytes(const toolchain::Variable& variable) const;
 
+  [[nodiscard]] std::int64_t constant_bytes() const;
+
   std::vector<toolchain::Variable> all;
   std::map<std::string, std::uint64_t> addresses;
   std::set<std::string> changed_constants{};  ///< those that may differ from what the code's own bank holds
