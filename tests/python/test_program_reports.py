@@ -60,12 +60,12 @@ def test_the_step_is_the_outer_loop(job):
 
 def test_advice_gains_what_taking_it_does(job, loop):
     advice = {item.kind: item for item in job.advice}
-    assert {"pinned_memory", "waits", "overlap"} <= set(advice)
+    assert {"pinned_memory", "less_waiting", "overlap"} <= set(advice)
     pinned, patient = (rc.run([loop, taken], "a100") for taken in ("pinned", "waits"))
     assert advice["pinned_memory"].seconds == pytest.approx(pinned.seconds, rel=0.01)
     assert "pinned_memory" not in [item.kind for item in pinned.advice]
     gain = job.repeating_step.elapsed_seconds - patient.repeating_step.elapsed_seconds
-    assert advice["waits"].saved_step_seconds == pytest.approx(gain, rel=0.3)
+    assert advice["less_waiting"].saved_step_seconds == pytest.approx(gain, rel=0.3)
 
 
 def test_a_recording_keeps_it_all(job, loop):

@@ -142,10 +142,10 @@ Document step_section(const JobTotal& total) {
   Document document;
   if (const auto& step = total.breakdown.step) {
     const std::string set_up = step->set_up_seconds > 0
-                                   ? formatted(", after {} of set-up and warm-up", format_seconds(step->set_up_seconds))
+                                   ? formatted(" after {} of set-up and warm-up", format_seconds(step->set_up_seconds))
                                    : "";
     document.runs({{format_seconds(step->elapsed_seconds), Tone::strong},
-                   formatted(" a step (card {}, host {}), which repeats {} times{}.", format_seconds(step->seconds),
+                   formatted(" a step (card {}, host {}), {} times{}.", format_seconds(step->seconds),
                              format_seconds(step->host_seconds), step->repeats, set_up)});
   }
   return document;

@@ -58,8 +58,12 @@ std::string pace_line(const JobTotal& total) {
   const char* verdict = total.pace == Pace::card   ? "The card sets the pace"
                         : total.pace == Pace::host ? "The host sets the pace"
                                                    : "Host and card wait for each other";
-  return formatted("{}: the card is busy for {} ({:.0f}%), and the host for {}.", verdict,
-                   format_seconds(total.seconds), 100 * total.seconds / total.elapsed_seconds,
+  // A long set-up can hide that the card sets the pace of each step.
+  const auto& step = total.breakdown.step;
+  const bool steps_differ = step && total.pace == Pace::host && step->seconds > step->host_seconds;
+  return formatted("{}{}: the card is busy for {} ({:.0f}%), and the host for {}.", verdict,
+                   steps_differ ? " outside the steps" : "", format_seconds(total.seconds),
+                   100 * total.seconds / total.elapsed_seconds,
                    format_seconds(total.host.own_seconds + total.host.call_seconds));
 }
 

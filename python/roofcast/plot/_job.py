@@ -58,7 +58,8 @@ def job(total: JobTotal, *, by: Grouping | None = None, ax: Axes | None = None) 
         place: dict[str, Any] = {"xytext": (3, 0), "textcoords": "offset points", "va": "center", "parse_math": False}
         ax.annotate(text, (seconds, row), fontsize="small", color=INK if look else GREY, **place)
     ax.set_yticks(range(len(bars)), [bar.name for bar in bars], parse_math=False)
-    ax.set(xlim=(0, 1.7 * max(bar.seconds for bar in bars) or 1), ylim=(len(bars) - 0.4, -0.6), xticks=[])
+    room = 2.2 if by == "kind" else 1.7
+    ax.set(xlim=(0, room * max(bar.seconds for bar in bars) or 1), ylim=(len(bars) - 0.4, -0.6), xticks=[])
     ax.tick_params(length=0)
     ax.spines["bottom"].set_visible(False)
     if by == "kernel":

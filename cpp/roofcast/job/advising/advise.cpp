@@ -5,7 +5,7 @@
 namespace roofcast {
 
 void advise(JobTotal& total, const Progress& progress) {
-  // A kernel's own advice has passed its threshold already, and the user may want the kernel for another program.
+  // A kernel's own advice has passed a threshold already.
   constexpr double least_kernel_gain = 0.005;
   // A gain of the card alone still ranks, since it shows once the host is faster.
   constexpr double card_weight = 0.1;
@@ -16,13 +16,16 @@ void advise(JobTotal& total, const Progress& progress) {
   advising::advise_on_host(total, list);
 
   const auto& step = total.breakdown.step;
-  const double steady_seconds = total.elapsed_seconds - (step ? step->set_up_seconds : 0);
+
   std::erase_if(list, [&](const JobAdvice& item) {
     const double least_gain = item.kernel.empty() ? least_advised_gain : least_kernel_gain;
-    return item.saved_seconds < least_gain * total.seconds && item.saved_elapsed_seconds < least_gain * steady_seconds;
+    const double elapsed_gain =
+        step ? item.saved_step_seconds / step->elapsed_seconds : item.saved_elapsed_seconds / total.elapsed_seconds;
+    return item.saved_seconds < least_gain * total.seconds && !(elapsed_gain >= least_gain);
   });
-  std::ranges::stable_sort(list, std::greater{}, [](const JobAdvice& item) {
-    return item.saved_elapsed_seconds + card_weight * item.saved_seconds;
+  std::ranges::stable_sort(list, std::greater{}, [&](const JobAdvice& item) {
+    const double steps_seconds = step ? item.saved_step_seconds * static_cast<double>(step->repeats) : 0;
+    return std::max(item.saved_elapsed_seconds, steps_seconds) + card_weight * item.saved_seconds;
   });
   total.advice = std::move(list);
 }

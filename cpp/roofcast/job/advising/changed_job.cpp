@@ -42,7 +42,10 @@ std::string place_of(const TimedJob& job, std::size_t turn) {
   for (const std::int32_t number : job.path_to(job.range_of(turn))) {
     const Range& range = job.ranges[number];
     if (range.kind == RangeKind::line) line = range.name;
-    if (range.kind == RangeKind::marked || range.kind == RangeKind::module) outer = range.name;
+    // A range with a number in its name is mostly one step of many.
+    const bool names_place =
+        range.kind == RangeKind::marked && range.name.find_first_of("0123456789") == std::string::npos;
+    if (names_place || range.kind == RangeKind::module) outer = range.name;
     if ((range.kind == RangeKind::operation || range.kind == RangeKind::backward) && called.empty())
       called = range.name;
   }

@@ -94,9 +94,8 @@ class HostAdviser {
     const char* how =
         in_pytorch_ ? "Keep values on the card, and call item(), cpu() or synchronize() only every so many steps"
                     : "Work in one stream needs no wait between launches, so wait only where the host reads a result";
-    const std::string text =
-        formatted("Wait less: the card idles after the host has waited{}. {}.", most_in(waits_at), how);
-    changed.propose("", {.kind = "waits", .text = text, .upper_bound = true}, list_);
+    const std::string text = formatted("The card idles after the host has waited{}. {}.", most_in(waits_at), how);
+    changed.propose("", {.kind = "less_waiting", .text = text, .upper_bound = true}, list_);
   }
 
   /// The first step's input and the last step's output have nothing to overlap.
