@@ -1,4 +1,5 @@
 // This file has textures, surfaces and tensor maps.
+#include <algorithm>
 #include <map>
 #include <tuple>
 
@@ -18,17 +19,22 @@ struct Resource {
   size_t pitch_bytes;
 };
 
+/// This is the start of cudaTextureDesc.
 struct Sampling {
   std::array<int, 3> address_modes;
   int filter_mode;
+  int read_mode;
+  int is_srgb;
+  std::array<std::uint32_t, 4> border;
+  int normalised_coordinates;
 };
 
 using Views = std::map<Address, messages::View>;  // The key is the handle.
 
 /// Equal views share a handle, so that launches which make theirs anew stay equal.
 Address handle_of(messages::View view) {
-  using Key = std::tuple<Address, int, bool, decltype(view.box), decltype(view.box), decltype(view.box)>;
-  Address& handle = lasting<std::map<Key, Address>>()[{view.address, view.element_bytes, view.filtered, view.extents,
+  using Key = std::tuple<Address, int, execution::Texture, decltype(view.box), decltype(view.box), decltype(view.box)>;
+  Address& handle = lasting<std::map<Key, Address>>()[{view.address, view.element_bytes, view.texture, view.extents,
                                                        view.strides_bytes, view.box}];
   if (handle == 0) {
     view.handle = handle = new_handle();
@@ -37,8 +43,26 @@ Address handle_of(messages::View view) {
   return handle;
 }
 
-/// Layers and slices count as further rows.
-Address texture_of(const void* description, bool filtered) {
+execution::Texture sampled(const Array& array, const Sampling& sampling) {
+  using execution::Texture;
+  const auto side = [](size_t texels) { return static_cast<std::int64_t>(std::max<size_t>(texels, 1)); };
+  const auto edge = [&](int axis) { return static_cast<Texture::Edge>(sampling.address_modes.at(axis) & 3); };
+  const int channels = std::max(4 - static_cast<int>(std::ranges::count(array.format.bits, 0)), 1);
+  return {.address = array.place.address,
+          .extents = {side(array.extent.width), side(array.extent.height), side(array.extent.depth)},
+          .pitch_bytes = static_cast<std::int64_t>(array.place.pitch_bytes),
+          .channels = channels,
+          .channel_bytes = std::clamp(static_cast<int>(array.format.bytes()) / channels, 1, 4),
+          .kind = static_cast<Texture::Kind>(array.format.kind <= 2 ? array.format.kind : 1),
+          .edges = {edge(0), edge(1), edge(2)},
+          .filtered = sampling.filter_mode != 0,
+          .normalised_coordinates = sampling.normalised_coordinates != 0,
+          .normalised_reads = sampling.read_mode != 0,
+          .border = sampling.border};
+}
+
+/// For a walk, layers and slices count as further rows.
+Address texture_of(const void* description, const Sampling& sampling) {
   require(description != nullptr);
   const auto& resource = *static_cast<const Resource*>(description);
   require(resource.type != Resource::mipmap_type, Status::not_supported);
@@ -57,7 +81,7 @@ Address texture_of(const void* description, bool filtered) {
                     .rank = rows > 1 ? 2 : 1,
                     .extents = {static_cast<std::int64_t>(array.extent.width), rows},
                     .strides_bytes = {texel_bytes, rows > 1 ? static_cast<std::int64_t>(array.place.pitch_bytes) : 0},
-                    .filtered = filtered});
+                    .texture = sampled(array, sampling)});
 }
 
 }  // namespace
@@ -65,11 +89,11 @@ Address texture_of(const void* description, bool filtered) {
 ROOFCAST_EXPORT int cudaCreateTextureObject(Address* handle, const void* resource, const void* sampling) {
   return runtime_call([&] {
     require(sampling != nullptr);
-    put(handle, texture_of(resource, static_cast<const Sampling*>(sampling)->filter_mode != 0));
+    put(handle, texture_of(resource, *static_cast<const Sampling*>(sampling)));
   });
 }
 ROOFCAST_EXPORT int cudaCreateSurfaceObject(Address* handle, const void* resource) {
-  return runtime_call([&] { put(handle, texture_of(resource, false)); });
+  return runtime_call([&] { put(handle, texture_of(resource, {})); });
 }
 
 ROOFCAST_EXPORT int cuTensorMapEncodeTiled(std::array<Address, 16>* map, unsigned type, unsigned rank, Address address,

@@ -67,3 +67,11 @@ def test_managed_memory_has_the_results_and_moves_by_the_page(run):
 def test_kernels_print_when_the_host_waits(run, capfd):
     run("print")
     assert capfd.readouterr().out == "thread 0 has 6 and 0.5\nthread 1 has 6 and 0.5\ndone\n"
+
+
+def test_textures_show_what_was_copied_and_what_a_surface_wrote(tmp_path, capfd):
+    linking = ["-cudart", "none", f"-L{STAND_IN}", "-l:libcudart.so.13", "-l:libroofcast_runtime.so"]
+    source = ROOT / "tests/data/programs/textures.cu"
+    subprocess.run(["nvcc", "-w", "-arch=sm_90", "-o", tmp_path / "textures", source, *linking], check=True)
+    assert rc.run([tmp_path / "textures"], CARD, advice=False).unknown_reads == []
+    assert "5.25 5\n28.75 5\n" in capfd.readouterr().out

@@ -28,7 +28,8 @@ void AddressBook::add(const messages::View& view) {
     region.texel_bytes = view.element_bytes;
     region.pitch_bytes = view.strides_bytes[1];
     region.range.bytes = std::max(region.range.bytes, region.pitch_bytes * view.extents[1]);
-    region.filtered = view.filtered;
+    region.filtered = view.texture.filtered;
+    textures_[view.handle] = view.texture;
   }
   views_[view.handle] = std::move(region);
 }
@@ -119,6 +120,16 @@ std::vector<MemoryRange> AddressBook::linked_from(const std::vector<MemoryRegion
     }
   }
   return ranges;
+}
+
+std::map<std::uint32_t, execution::Texture> AddressBook::textures_among(
+    const std::vector<MemoryRegion>& regions) const {
+  std::map<std::uint32_t, execution::Texture> found;
+  for (const MemoryRegion& region : regions) {
+    if (textures_.contains(region.handle))
+      found[static_cast<std::uint32_t>(region.handle)] = textures_.at(region.handle);
+  }
+  return found;
 }
 
 bool AddressBook::is_on_host(const MemoryRegion& region) const {

@@ -39,6 +39,9 @@ class AddressBook {
   [[nodiscard]] std::vector<MemoryRegion> regions_of(const std::vector<std::string>& parameters, int module) const;
   /// Returns the allocations to which pointers in those regions, or in the module's variables, may lead.
   [[nodiscard]] std::vector<MemoryRange> linked_from(const std::vector<MemoryRegion>& regions, int module) const;
+  /// The key is the low word of the handle, which is all that machine code reads.
+  [[nodiscard]] std::map<std::uint32_t, execution::Texture> textures_among(
+      const std::vector<MemoryRegion>& regions) const;
 
  private:
   struct Entry {
@@ -57,6 +60,7 @@ class AddressBook {
   std::map<std::uint64_t, Entry> entries_;
   bool has_pools_ = false;
   std::map<std::uint64_t, MemoryRegion> views_;
+  std::map<std::uint64_t, execution::Texture> textures_;
   std::multimap<int, std::uint64_t> variables_;  ///< The key is the module.
 };
 

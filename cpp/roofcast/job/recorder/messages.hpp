@@ -11,6 +11,7 @@
 
 #include "roofcast/analysis/transfer.hpp"
 #include "roofcast/base/geometry.hpp"
+#include "roofcast/execution/texture.hpp"
 #include "roofcast/library/call.hpp"
 
 namespace roofcast::messages {
@@ -144,7 +145,7 @@ struct View {
   std::array<std::int64_t, 5> extents{};  ///< The contiguous one comes first.
   std::array<std::int64_t, 5> strides_bytes{};
   std::array<std::int64_t, 5> box{};  ///< Only a tensor map has one.
-  bool filtered = false;
+  execution::Texture texture{};       ///< A tensor map has none.
 };
 
 /// This is the time of a copy or a memset, whose values the next four messages move. Address 0 is the host.

@@ -99,7 +99,9 @@ std::shared_ptr<values::KernelWork> ProcessMemory::work_for(const LaunchCall& ca
     });
   }
   made.linked = addresses.linked_from(regions, call.module);
-  key = hash_integers(key, made.linked.size(), variables == nullptr ? 0 : variables->changed_constants.size());
+  made.launch.textures = addresses.textures_among(regions);
+  key = hash_integers(key, made.linked.size(), made.launch.textures.size(),
+                      variables == nullptr ? 0 : variables->changed_constants.size());
   if (works_.size() > max_known_works) works_.clear();
   std::shared_ptr<values::KernelWork>& work = works_[key];
   if (work) return work;
