@@ -58,11 +58,13 @@ struct Goal {
 
 /// What a slice asks for.
 struct Demands {
-  std::set<int> loads;            ///< the instructions whose values it reads from global memory
-  bool constants = false;         ///< it reads __constant__ variables
-  bool executable = true;         ///< else it holds an instruction whose result is not worked out
-  bool order_matters = false;     ///< its blocks may see each other's results, so they cannot share cores
-  std::int64_t instructions = 0;  ///< in its code
+  std::set<int> loads;              ///< the instructions whose values it reads from global memory
+  bool constants = false;           ///< it reads __constant__ variables
+  bool executable = true;           ///< else it holds an instruction whose result is not worked out
+  bool order_matters = false;       ///< its blocks may see each other's results, so they cannot share cores
+  std::int64_t instructions = 0;    ///< in its code
+  std::set<int> parameter_words{};  ///< by their offsets in constant bank 0, in words of 4 bytes
+  bool all_parameters = false;      ///< it also reads them at offsets that it works out
 };
 
 /// Offsets within a segment.

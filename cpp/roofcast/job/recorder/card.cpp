@@ -16,6 +16,9 @@ constexpr std::int64_t always_held_bytes = 1 << 20;
 /// So little of the host's memory holds flags and results, whose way over the bus takes no time to speak of.
 constexpr std::int64_t largest_flags_bytes = 4 << 10;
 
+/// Launches are compared by all their blocks until a quarter of the budget has gone into that, or at least this much.
+constexpr std::int64_t least_for_counts_instructions = 100'000'000;
+
 }  // namespace
 
 Card::Card(Job& job, const Device& device, std::int64_t budget_instructions, const Progress& progress,
@@ -25,7 +28,8 @@ Card::Card(Job& job, const Device& device, std::int64_t budget_instructions, con
       kernels_(device.architecture.compute_capability, progress),
       evaluator_(budget_instructions, progress, std::move(must_stop)),
       progress_(progress),
-      roomy_bytes_(usual_held_bytes) {}
+      roomy_bytes_(usual_held_bytes),
+      left_for_counts_(std::max(budget_instructions / 4, least_for_counts_instructions)) {}
 
 void Card::add_migration_to_host() {
   if (to_host_.bytes > 0) order.add({}, steps.move(std::exchange(to_host_, {})));
@@ -58,14 +62,15 @@ void Card::take_launch(ProcessMemory& memory, const messages::Queue& queue, cons
     if (!region.pointers.empty() && region.range.bytes > largest_flags_bytes && memory.addresses.is_on_host(region))
       warn(readable_name(call.kernel->symbol) + ": It is given host memory, which is timed as if it were the card's.");
   }
-  launched.numbers =
-      hash_integers(launched.family, steering_key(parameters, call.kernel->parameter_offsets_bytes, steering));
+  const auto key_of = [&](const std::vector<std::string>& some) {
+    return hash_integers(launched.family, steering_key(some, call.kernel->parameter_offsets_bytes, steering));
+  };
 
   std::shared_ptr<values::KernelWork> work;
   std::shared_ptr<values::Step> step;
   const auto make_step = [&] {
     const auto runnable = step ? nullptr : kernels_.runnable(*call.kernel);
-    if (runnable) work = memory.work_for(call, runnable, launched.regions, launched.numbers);
+    if (runnable) work = memory.work_for(call, runnable, launched.regions, key_of(parameters));
     if (runnable) step = values::step_for(work, call.arguments, memory.contents);
     return step != nullptr;
   };
@@ -73,8 +78,15 @@ void Card::take_launch(ProcessMemory& memory, const messages::Queue& queue, cons
   const bool has_values = keeps_values_ && make_step(), counts = order.counting() && !profiler_ahead_;
   if (has_values && counts && steering.reads_memory())
     launched.data = gather_steering_data(*step, *work, steering, evaluator_);
+  launched.parameters = alike_.unified(call, launched.regions, steering, [&] {
+    return launched.data.arrays.empty() && make_step() ? work.get() : nullptr;
+  });
+  launched.numbers = key_of(launched.parameters);
   launched.count = [&, reads_data = !launched.data.arrays.empty()] {
-    return counts && make_step() ? executed_counts(*step, *work, reads_data, evaluator_) : std::nullopt;
+    if (!counts || !make_step()) return std::optional<ExecutedCounts>();
+    auto found = executed_counts(*step, *work, reads_data, left_for_counts_ <= 0, evaluator_);
+    left_for_counts_ -= found ? found->cost_instructions : 0;
+    return found;
   };
   add_turn(queue, steps.launch(std::move(launched)));
   if (!has_values) return;

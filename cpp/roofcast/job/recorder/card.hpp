@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "roofcast/job/recorder/alike_parameters.hpp"
 #include "roofcast/job/recorder/kernel_table.hpp"
 #include "roofcast/job/recorder/step_table.hpp"
 #include "roofcast/job/recorder/stream_order.hpp"
@@ -54,6 +55,7 @@ class Card {
   void make_room(ProcessMemory& memory);
 
   KernelTable kernels_;
+  AlikeParameters alike_;
   values::Evaluator evaluator_;
   const Progress& progress_;
   std::deque<std::function<void()>> backlog_;
@@ -62,6 +64,7 @@ class Card {
       written_;             ///< by hash, with the version
   messages::Move to_host_;  ///< the pages that the host has touched since the last turn
   std::int64_t roomy_bytes_;
+  std::int64_t left_for_counts_;  ///< in instructions
   bool keeps_values_ = true;
   bool profiler_ahead_ = false;  ///< the backlog holds its first start, before which nothing counts
   bool profiled_ = false;

@@ -99,7 +99,7 @@ bool ExecutedCounts::agrees_with(const ExecutedCounts& other) const {
 }
 
 std::optional<ExecutedCounts> executed_counts(values::Step& step, values::KernelWork& work, bool reads_data,
-                                              values::Evaluator& evaluator) {
+                                              bool sampled, values::Evaluator& evaluator) {
   const std::int64_t limit = walk_instructions * (reads_data ? data_walk_factor : 1);
   const values::Attempt& attempt = work.attempt(execution::Goal{.branches = Branches::all, .all_addresses = true});
   if (attempt.instructions > limit) return std::nullopt;
@@ -117,13 +117,34 @@ std::optional<ExecutedCounts> executed_counts(values::Step& step, values::Kernel
       last = address;
     }
   };
-  const execution::Outcome outcome = evaluator.try_out(step, attempt, {.instruction_limit = limit, .observe = count});
+  const std::vector<std::int64_t> blocks =
+      sampled ? std::vector{std::int64_t{0}, work.blocks() / 2, work.blocks() - 1} : std::vector<std::int64_t>();
+  const execution::Outcome outcome = evaluator.try_out(step, attempt, {limit, blocks, count});
   if (outcome.ending != execution::Outcome::Ending::finished) {
     work.note_overrun(attempt, limit);
     return std::nullopt;
   }
-  return ExecutedCounts{
-      {outcome.passed_instructions, outcome.longest_warp_instructions, requests, lanes, sectors, addresses}};
+  return ExecutedCounts{{outcome.passed_instructions, outcome.longest_warp_instructions, requests, lanes, sectors,
+                         addresses, sampled ? 1 : 0},
+                        outcome.instructions};
+}
+
+std::optional<ExecutedCounts> sampled_counts(values::KernelWork& work, const std::string& arguments) {
+  constexpr std::int64_t least_blocks = 3, most_blocks = 16;
+  const values::Attempt attempt{std::vector<bool>(work.uses.size()), {}, 0, {.branches = Branches::all}};
+  if (!work.executable().demands(attempt.goal).executable) return std::nullopt;
+  ExecutedCounts sampled;
+  std::int64_t blocks = 1;
+  for (std::int64_t i = 0; i < blocks; ++i) {
+    const std::int64_t block = i * (work.blocks() - 1) / std::max<std::int64_t>(blocks - 1, 1);
+    const execution::Outcome outcome = work.run(attempt, {}, arguments, {walk_instructions, {block}});
+    if (outcome.ending != execution::Outcome::Ending::finished) return std::nullopt;
+    sampled.counts.push_back(outcome.passed_instructions);
+    if (i == 0)
+      blocks = std::min(work.blocks(),
+                        std::clamp(walk_instructions / (outcome.instructions + 1), least_blocks, most_blocks));
+  }
+  return sampled;
 }
 
 }  // namespace roofcast::recorder

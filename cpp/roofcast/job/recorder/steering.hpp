@@ -34,14 +34,18 @@ SteeringData gather_steering_data(values::Step& step, const values::KernelWork& 
 
 /// What a launch does, counted by executing its addresses and branches.
 struct ExecutedCounts {
-  std::array<std::int64_t, 6> counts{};
+  std::vector<std::int64_t> counts{};
+  std::int64_t cost_instructions = 0;  ///< of counting them
 
   /// Within a fiftieth, which is a fraction of the model's own error.
   [[nodiscard]] bool agrees_with(const ExecutedCounts& other) const;
 };
 
-/// Empty where that would take longer than a walk.
+/// Empty where that would take longer than a walk. With `sampled`, it runs only a few blocks.
 std::optional<ExecutedCounts> executed_counts(values::Step& step, values::KernelWork& work, bool reads_data,
-                                              values::Evaluator& evaluator);
+                                              bool sampled, values::Evaluator& evaluator);
+
+/// Counts the instructions of blocks all over the grid, which run with no memory. Empty if those are too long.
+std::optional<ExecutedCounts> sampled_counts(values::KernelWork& work, const std::string& arguments);
 
 }  // namespace roofcast::recorder

@@ -59,7 +59,7 @@ std::int32_t StepTable::add_launch(Launched& launched, Family& family) {
                       .conditions = {.submission = call.submission},
                       .kernel = call.kernel->kernel,
                       .recorded = std::make_shared<const RecordedArguments>(
-                          RecordedArguments{call.parameters(), std::move(launched.regions), guessed})};
+                          RecordedArguments{std::move(launched.parameters), std::move(launched.regions), guessed})};
   });
 }
 

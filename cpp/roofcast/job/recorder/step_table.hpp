@@ -18,8 +18,9 @@ class StepTable {
   struct Launched {
     const LaunchCall& call;
     std::vector<MemoryRegion> regions;
-    std::uint64_t family = 0;   ///< equal for launches of one shape that reach the same memory
-    std::uint64_t numbers = 0;  ///< equal if their steering parameters are too
+    std::uint64_t family = 0;               ///< equal for launches of one shape that reach the same memory
+    std::uint64_t numbers = 0;              ///< equal if their steering parameters are too
+    std::vector<std::string> parameters{};  ///< for the walk
     SteeringData data{};
     std::function<std::optional<ExecutedCounts>()> count{};
 
