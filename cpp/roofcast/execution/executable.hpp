@@ -16,6 +16,7 @@
 #include "roofcast/execution/texture.hpp"
 #include "roofcast/listing/kernel_code.hpp"
 #include "roofcast/sass/arguments/bound_launch.hpp"
+#include "roofcast/sass/decode/parameter_reads.hpp"
 
 // This folder executes machine code on the CPU, for its values alone.
 //
@@ -63,8 +64,7 @@ struct Demands {
   bool executable = true;           ///< else it holds an instruction whose result is not worked out
   bool order_matters = false;       ///< its blocks may see each other's results, so they cannot share cores
   std::int64_t instructions = 0;    ///< in its code
-  std::set<int> parameter_words{};  ///< by their offsets in constant bank 0, in words of 4 bytes
-  bool all_parameters = false;      ///< it also reads them at offsets that it works out
+  sass::ParameterReads parameters{false};
 };
 
 /// Offsets within a segment.

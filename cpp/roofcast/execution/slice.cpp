@@ -190,16 +190,14 @@ class Slicer {
           given.bank == 0 && given.value == sass::constant_pointer_offset(code_.kernel.code.architecture);
       demands.constants |=
           given.kind == sass::Given::Kind::bank_word && (given.bank == sass::variable_bank || points_there);
-      if (given.kind != sass::Given::Kind::bank_word || given.bank != 0) continue;
-      demands.parameter_words.insert({static_cast<int>(given.value / 4), static_cast<int>((given.value + 3) / 4)});
-      demands.all_parameters |= given.value == sass::parameter_pointer_offset(code_.kernel.code.architecture);
+      demands.parameters.add_input(code_.kernel, slot);
     }
     const WideEffect* wide = code_.wide(*kept.effect);
     demands.order_matters |= wide != nullptr && wide->kind == WideEffect::Kind::print;
     if (wide == nullptr || !wide->accesses_memory() || kept.address_only) return;
     const sass::MemoryForm& form = code_.kernel.forms[wide->form];
     demands.constants |= form.window == Window::constant && form.bank == sass::variable_bank;
-    demands.all_parameters |= form.window == Window::constant && form.bank == 0;
+    demands.parameters.add_load(code_.kernel, form, wide->in);
     if (!is_global(form) || wide->kind == WideEffect::Kind::store) return;
     demands.loads.insert(kept.instruction);
 

@@ -11,6 +11,8 @@
 
 // The front end for machine code. `arguments` binds a launch to a kernel's parameters, `decode` prepares its code,
 // `run` executes instructions, `flow` follows branches and loops, and `grid` covers the blocks and writes the workload.
+#include "roofcast/sass/decode/parameter_reads.hpp"
+
 namespace roofcast::sass {
 
 struct DecodedKernel;
@@ -26,8 +28,7 @@ Program decode(const KernelCode& code);
 
 /// All of a launch, beside its shape, that a walk reads.
 struct Steering {
-  std::set<int> parameter_words{};  ///< by their offsets in constant bank 0, in words of 4 bytes
-  bool all_parameters = false;      ///< the code also reads them at offsets that it works out
+  ParameterReads parameters{false};
   bool constants = false;           ///< __constant__ variables
   std::set<int> loads{};            ///< the instructions whose values it takes from global memory
   std::set<int> float_loads{};      ///< those of them that load floats
@@ -35,7 +36,8 @@ struct Steering {
   [[nodiscard]] bool reads_memory() const { return constants || !loads.empty(); }
 };
 
-Steering steering_of(const Program& program);
+/// `stores` are the instructions whose stores to global memory the kernel may read back.
+Steering steering_of(const Program& program, const std::set<int>& stores = {});
 
 struct WalkOptions {
   bool exhaustive = false;  ///< every iteration of every block: the oracle for tests, on small launches

@@ -35,9 +35,9 @@ AlikeParameters::Parameters AlikeParameters::executing_alike(const LaunchCall& c
                                                              values::KernelWork& work) {
   const execution::Demands& accessing = work.executable().demands({.all_addresses = true});
   if (!accessing.executable) return numbers;
-  const sass::Steering words{accessing.parameter_words, accessing.all_parameters};
+  
   const auto [place, added] = by_accesses_.try_emplace(
-      hash_integers(call.shape_key(), steering_key(*numbers, call.kernel->parameter_offsets_bytes, words)));
+      hash_integers(call.shape_key(), steering_key(*numbers, call.kernel->parameter_offsets_bytes, accessing.parameters)));
   auto& known = place->second;
   const std::optional<ExecutedCounts> counts = added ? std::nullopt : sampled_counts(work, *call.arguments);
   if (!counts) return numbers;
@@ -59,7 +59,7 @@ std::vector<std::string> AlikeParameters::unified(const LaunchCall& call, const 
   });
 
   Parameters& lent = by_steering_[hash_integers(
-      call.shape_key(), steering_key(*numbers, call.kernel->parameter_offsets_bytes, steering))];
+      call.shape_key(), steering_key(*numbers, call.kernel->parameter_offsets_bytes, steering.parameters))];
   if (!lent) {
     values::KernelWork* runnable = ++variants_[call.shape_key()] > uncompared_variants ? work() : nullptr;
     lent = runnable == nullptr ? numbers : executing_alike(call, numbers, *runnable);

@@ -62,26 +62,27 @@ void Card::take_launch(ProcessMemory& memory, const messages::Queue& queue, cons
     if (!region.pointers.empty() && region.range.bytes > largest_flags_bytes && memory.addresses.is_on_host(region))
       warn(readable_name(call.kernel->symbol) + ": It is given host memory, which is timed as if it were the card's.");
   }
-  const auto key_of = [&](const std::vector<std::string>& some) {
-    return hash_integers(launched.family, steering_key(some, call.kernel->parameter_offsets_bytes, steering));
+  const auto key_of = [&](const std::vector<std::string>& some, const sass::Steering& by) {
+    return hash_integers(launched.family, steering_key(some, call.kernel->parameter_offsets_bytes, by.parameters));
   };
 
   std::shared_ptr<values::KernelWork> work;
   std::shared_ptr<values::Step> step;
   const auto make_step = [&] {
     const auto runnable = step ? nullptr : kernels_.runnable(*call.kernel);
-    if (runnable) work = memory.work_for(call, runnable, launched.regions, key_of(parameters));
+    if (runnable) work = memory.work_for(call, runnable, launched.regions, key_of(parameters, steering));
     if (runnable) step = values::step_for(work, call.arguments, memory.contents);
     return step != nullptr;
   };
   evaluator_.is_allocated = [&memory](std::uint64_t address) { return memory.addresses.is_allocated(address); };
   const bool has_values = keeps_values_ && make_step(), counts = order.counting() && !profiler_ahead_;
-  if (has_values && counts && steering.reads_memory())
-    launched.data = gather_steering_data(*step, *work, steering, evaluator_);
-  launched.parameters = alike_.unified(call, launched.regions, steering, [&] {
+const bool is_steered = has_values && counts && steering.reads_memory();
+  const sass::Steering& with_stores = is_steered ? kernels_.steering(*call.kernel, *work) : steering;
+  if (is_steered) launched.data = gather_steering_data(*step, *work, with_stores, evaluator_);
+  launched.parameters = alike_.unified(call, launched.regions, with_stores, [&] {
     return launched.data.arrays.empty() && make_step() ? work.get() : nullptr;
   });
-  launched.numbers = key_of(launched.parameters);
+  launched.numbers = key_of(launched.parameters, with_stores);
   launched.count = [&, reads_data = !launched.data.arrays.empty()] {
     if (!counts || !make_step()) return std::optional<ExecutedCounts>();
     auto found = executed_counts(*step, *work, reads_data, left_for_counts_ <= 0, evaluator_);

@@ -30,7 +30,8 @@ void KernelTable::prepare(std::span<const KnownKernel* const> kernels, bool to_r
   }
   const auto read = [&](std::size_t index) {
     try {
-      added[index]->steering = sass::steering_of(compiled[index]->program(compute_capability_));
+      added[index]->program = compiled[index]->program(compute_capability_);
+      added[index]->steering = sass::steering_of(added[index]->program);
       added[index]->code = &compiled[index]->code(compute_capability_);
     } catch (const Error&) {
       return;  // Its walk meets the same error, and reports it.
@@ -41,6 +42,19 @@ void KernelTable::prepare(std::span<const KnownKernel* const> kernels, bool to_r
     for_each_with_progress(
         not_runnable.size(), [&](std::size_t index) { make_runnable(*not_runnable[index]); }, "reading kernels",
         progress_);
+}
+
+const sass::Steering& KernelTable::steering(const KnownKernel& kernel, const values::KernelWork& launch) {
+  Entry& entry = entries_.at(&kernel);
+  const sass::Steering* steering = &entry.steering;
+  // A stored value may have been loaded from what another store wrote.
+  for (std::set<int> stores;;) {
+    const std::size_t known = stores.size();
+    stores.merge(launch.stores_read_by(steering->loads));
+    if (stores.size() == known) return *steering;
+    if (!entry.by_stores.contains(stores)) entry.by_stores[stores] = sass::steering_of(entry.program, stores);
+    steering = &entry.by_stores[stores];
+  }
 }
 
 std::shared_ptr<values::RunnableKernel> KernelTable::runnable(const KnownKernel& kernel) {

@@ -22,12 +22,16 @@ class KernelTable {
   [[nodiscard]] const sass::Steering& steering(const KnownKernel& kernel) const {
     return entries_.at(&kernel).steering;
   }
+  /// Adds what steers a launch by way of the stores that it may read back.
+  const sass::Steering& steering(const KnownKernel& kernel, const values::KernelWork& launch);
   std::shared_ptr<values::RunnableKernel> runnable(const KnownKernel& kernel);
 
  private:
   struct Entry {
     const KernelCode* code = nullptr;
-    sass::Steering steering{.all_parameters = true};
+    sass::Steering steering{sass::ParameterReads(true)};
+    sass::Program program{};
+    std::map<std::set<int>, sass::Steering> by_stores{};
     std::shared_ptr<values::RunnableKernel> runnable{};
   };
 

@@ -7,9 +7,8 @@
 // What steers a launch's walk: some of its parameters, and the arrays whose values reach an address or a branch.
 namespace roofcast::recorder {
 
-/// The arguments, with zeros for the words that steer nothing. `offsets_bytes` are the parameters' in their bank.
-std::uint64_t steering_key(const std::vector<std::string>& parameters, const std::vector<int>& offsets_bytes,
-                           const sass::Steering& steering);
+/// A hash of the parameters' bytes that are read. `offsets_bytes` are the parameters' in their bank.
+std::uint64_t steering_key(const std::vector<std::string>& parameters, const std::vector<int>& offsets_bytes, const sass::ParameterReads& reads);
 
 struct SteeringArray {
   MemoryRange range;

@@ -86,6 +86,18 @@ bool KernelWork::is_read_by(std::size_t use, const std::set<int>& instructions, 
                                                        : std::ranges::any_of(origins_[use].instructions, reads));
 }
 
+std::set<int> KernelWork::stores_read_by(const std::set<int>& loads) const {
+  std::set<int> stores;
+  for (std::size_t read = 0; read < uses.size(); ++read) {
+    if (!is_read_by(read, loads, false)) continue;
+    for (std::size_t use = 0; use < uses.size(); ++use) {
+      if (uses[use].writes && overlap_of(uses[read].likely, uses[use].likely).bytes > 0)
+        stores.insert(origins_[use].instructions.begin(), origins_[use].instructions.end());
+    }
+  }
+  return stores;
+}
+
 std::int64_t KernelWork::estimate(const execution::Goal& goal) const {
   if (!executable().demands(goal).executable) return Attempt::impossible;
   const sass::BoundLaunch& shape = call_.launch.shape;

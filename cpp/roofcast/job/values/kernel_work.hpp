@@ -56,6 +56,8 @@ class KernelWork final : public Work {
   [[nodiscard]] bool is_read_by(std::size_t use, const std::set<int>& instructions, bool constants) const;
   /// Whether data decides where the use goes, so that its likely range may be only a part of it.
   [[nodiscard]] bool follows_data(std::size_t use) const { return origins_[use].follows_data; }
+  /// The instructions that are likely to store where these loads read.
+  [[nodiscard]] std::set<int> stores_read_by(const std::set<int>& loads) const;
   /// Empty unless the use is of a variable.
   [[nodiscard]] const std::string& symbol_of(std::size_t use) const { return origins_[use].root.symbol; }
   [[nodiscard]] const execution::Executable& executable() const { return call_.kernel->executable; }
