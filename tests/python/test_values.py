@@ -45,6 +45,13 @@ def test_what_a_kernel_made_steers_the_next_and_is_saved(run, tmp_path):
     assert rc.predict_job(tmp_path / "long.toml", advice=False).seconds == long.seconds
 
 
+def test_launches_share_a_walk_only_if_they_execute_alike(run):
+    launches = run("seeds").kernels[0].launches
+    assert len(launches) < 8
+    longest = max(launch.seconds / launch.calls for launch in launches)
+    assert sum(launch.calls for launch in launches if launch.seconds / launch.calls > 0.7 * longest) == 10
+
+
 def test_a_guess_is_plausible_and_is_named_only_if_work_follows(run):
     last, followed = run("guess", budget=0), run("guess", "and go on", budget=0)
     assert (last.exit_status, last.unknown_reads) == (0, [])

@@ -54,16 +54,17 @@ struct Goal {
   enum class Branches : std::uint8_t { none, costly, all } branches = Branches::none;
   bool all_addresses = false;  ///< every access is observed, in whatever memory
   bool prints = false;
+  std::set<int> unobserved{};  ///< exceptions to `all_addresses`, unless they may reach shared memory
   auto operator<=>(const Goal&) const = default;
 };
 
 /// What a slice asks for.
 struct Demands {
-  std::set<int> loads;              ///< the instructions whose values it reads from global memory
-  bool constants = false;           ///< it reads __constant__ variables
-  bool executable = true;           ///< else it holds an instruction whose result is not worked out
-  bool order_matters = false;       ///< its blocks may see each other's results, so they cannot share cores
-  std::int64_t instructions = 0;    ///< in its code
+  std::set<int> loads;            ///< the instructions whose values it reads from global memory
+  bool constants = false;         ///< it reads __constant__ variables
+  bool executable = true;         ///< else it holds an instruction whose result is not worked out
+  bool order_matters = false;     ///< its blocks may see each other's results, so they cannot share cores
+  std::int64_t instructions = 0;  ///< in its code
   sass::ParameterReads parameters{false};
 };
 

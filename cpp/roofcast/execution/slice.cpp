@@ -225,8 +225,10 @@ bool sees_other_blocks(const Code& code, const WideEffect& effect) {
 }
 
 bool is_observed(const Code& code, const Goal& goal, int instruction, const WideEffect& effect) {
-  return effect.accesses_memory() &&
-         (goal.all_addresses || (goal.observed.contains(instruction) && code.may_reach(effect, Window::generic)));
+  const bool is_excepted =
+      goal.unobserved.contains(instruction) && effect.accesses_memory() && !code.may_reach(effect, Window::shared);
+  return effect.accesses_memory() && ((goal.all_addresses && !is_excepted) ||
+                                      (goal.observed.contains(instruction) && code.may_reach(effect, Window::generic)));
 }
 
 Slice slice_for(const Code& code, const Goal& goal) { return Slicer(code, goal).run(); }

@@ -35,6 +35,12 @@ __global__ void spin_for(int trips, float* out) {
   out[thread_index()] = -x;
 }
 
+__global__ void seeded(int seed, int trips, float* out) {
+  float x = threadIdx.x;
+  for (int i = trips + seed % 2; i > 0; --i) x = x * 0.5f + seed;
+  out[thread_index()] = x;
+}
+
 __global__ void count_negative(const float* values, int* count) {
   if (values[thread_index()] < 0) atomicAdd(count, 1);
 }
@@ -117,6 +123,12 @@ void variables() {
   EXPECT(read(out)[0] == 507 && seen == 42);
 }
 
+// The seed changes the work by a hundredth at most, and each launch has an array of its own.
+void seeds() {
+  for (int seed = 0; seed < 40; ++seed)
+    seeded<<<blocks, threads>>>(seed, seed < 30 ? 100 : 1000, device_array<float>());
+}
+
 void one_place() {
   int* out = device_array(1);
   race<<<1, 32>>>(out);
@@ -158,6 +170,7 @@ int main(int argc, char** argv) {
   if (scene == "guess") guess(argc > 2);
   if (scene == "variables") variables();
   if (scene == "one_place") one_place();
+  if (scene == "seeds") seeds();
   if (scene == "managed") managed();
   if (scene == "print") print();
 }

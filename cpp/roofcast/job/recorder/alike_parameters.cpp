@@ -33,11 +33,12 @@ void for_each_pointer(const std::vector<std::string>& parameters, const std::vec
 
 AlikeParameters::Parameters AlikeParameters::executing_alike(const LaunchCall& call, const Parameters& numbers,
                                                              values::KernelWork& work) {
-  const execution::Demands& accessing = work.executable().demands({.all_addresses = true});
+  const execution::Demands& accessing =
+      work.executable().demands({.all_addresses = true, .unobserved = work.dead_accesses()});
   if (!accessing.executable) return numbers;
-  
-  const auto [place, added] = by_accesses_.try_emplace(
-      hash_integers(call.shape_key(), steering_key(*numbers, call.kernel->parameter_offsets_bytes, accessing.parameters)));
+
+  const auto [place, added] = by_accesses_.try_emplace(hash_integers(
+      call.shape_key(), steering_key(*numbers, call.kernel->parameter_offsets_bytes, accessing.parameters)));
   auto& known = place->second;
   const std::optional<ExecutedCounts> counts = added ? std::nullopt : sampled_counts(work, *call.arguments);
   if (!counts) return numbers;

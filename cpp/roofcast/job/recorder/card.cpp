@@ -76,7 +76,7 @@ void Card::take_launch(ProcessMemory& memory, const messages::Queue& queue, cons
   };
   evaluator_.is_allocated = [&memory](std::uint64_t address) { return memory.addresses.is_allocated(address); };
   const bool has_values = keeps_values_ && make_step(), counts = order.counting() && !profiler_ahead_;
-const bool is_steered = has_values && counts && steering.reads_memory();
+  const bool is_steered = has_values && counts && steering.reads_memory();
   const sass::Steering& with_stores = is_steered ? kernels_.steering(*call.kernel, *work) : steering;
   if (is_steered) launched.data = gather_steering_data(*step, *work, with_stores, evaluator_);
   launched.parameters = alike_.unified(call, launched.regions, with_stores, [&] {

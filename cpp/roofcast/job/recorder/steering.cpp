@@ -30,12 +30,12 @@ MemoryRange range_for_walk(const values::Step& step, const values::KernelWork& w
 
 }  // namespace
 
-std::uint64_t steering_key(const std::vector<std::string>& parameters, const std::vector<int>& offsets_bytes, const sass::ParameterReads& reads) {
+std::uint64_t steering_key(const std::vector<std::string>& parameters, const std::vector<int>& offsets_bytes,
+                           const sass::ParameterReads& reads) {
   std::string bytes;
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     for (int byte = 0; byte < std::ssize(parameters[i]); ++byte) {
-      if (reads.covers(offsets_bytes[i] + byte))
-        bytes += parameters[i][byte];
+      if (reads.covers(offsets_bytes[i] + byte)) bytes += parameters[i][byte];
     }
   }
   return hash_bytes(bytes);

@@ -60,6 +60,7 @@ void KernelWork::add_pointer_uses(const std::vector<execution::GlobalAccess>& ac
                         .follows_data = !reach.bounded && !is_scratch});
   }
   for (const execution::GlobalAccess& access : accesses) {
+    if (access.roots.empty() && !access.through_memory) dead_accesses_.insert(access.instruction);
     for (const int stored : access.stored_roots) {
       for (const int root : access.roots)
         stored_pointers_.emplace_back(call_.pointers[root].allocation.address,

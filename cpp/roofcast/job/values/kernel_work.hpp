@@ -58,6 +58,8 @@ class KernelWork final : public Work {
   [[nodiscard]] bool follows_data(std::size_t use) const { return origins_[use].follows_data; }
   /// The instructions that are likely to store where these loads read.
   [[nodiscard]] std::set<int> stores_read_by(const std::set<int>& loads) const;
+  /// These accesses follow no valid pointer, so the launch cannot execute them.
+  [[nodiscard]] const std::set<int>& dead_accesses() const { return dead_accesses_; }
   /// Empty unless the use is of a variable.
   [[nodiscard]] const std::string& symbol_of(std::size_t use) const { return origins_[use].root.symbol; }
   [[nodiscard]] const execution::Executable& executable() const { return call_.kernel->executable; }
@@ -80,6 +82,7 @@ class KernelWork final : public Work {
   [[nodiscard]] std::int64_t estimate(const execution::Goal& goal) const;
 
   KernelCall call_;
+  std::set<int> dead_accesses_;
   std::vector<Origin> origins_;  ///< by use
   std::vector<std::pair<std::uint64_t, std::uint64_t>> stored_pointers_;
   std::map<execution::Goal, Attempt> attempts_;
