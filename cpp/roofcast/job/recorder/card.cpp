@@ -150,7 +150,7 @@ void Card::write(ProcessMemory& memory, const values::Rows& to, std::string_view
     }
     const bool is_kept =
         std::ssize(bytes) <= always_held_bytes || values::Buffer::held_bytes() + std::ssize(bytes) <= most_held_bytes;
-    known = buffer = is_kept ? buffer_with(bytes) : nullptr;
+    known = buffer = is_kept ? values::buffer_with(bytes) : nullptr;
     version = is_kept ? buffer->version : 0;
   }
   later([&memory, to, buffer] {

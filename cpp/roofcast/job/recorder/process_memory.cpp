@@ -23,13 +23,6 @@ std::uint64_t LaunchCall::shape_key() const {
                        shape.dynamic_shared_bytes, shape.carveout_percent, submission);
 }
 
-std::shared_ptr<values::Buffer> buffer_with(std::string_view bytes) {
-  auto buffer = std::make_shared<values::Buffer>(std::ssize(bytes), std::ssize(bytes));
-  bytes.copy(reinterpret_cast<char*>(buffer->data), bytes.size());
-  buffer->from_host = true;
-  return buffer;
-}
-
 void ProcessMemory::release(std::uint64_t address) {
   const MemoryRange range = addresses.remove(address);
   contents.forget(range);
@@ -44,7 +37,7 @@ void ProcessMemory::write_initial_bytes(const ModuleVariables& variables, const 
   const std::uint64_t address = variables.addresses.at(variable.symbol);
   const std::string bytes = variables.initial_bytes(variable);
   contents.put({{address, variable.bytes}, 0U});
-  if (!bytes.empty()) contents.put({{address, std::ssize(bytes)}, buffer_with(bytes), address});
+  if (!bytes.empty()) contents.put({{address, std::ssize(bytes)}, values::buffer_with(bytes), address});
   addresses.note_data(address, bytes);
 }
 

@@ -58,6 +58,4 @@ class ProcessMemory {
   std::unordered_map<std::uint64_t, std::shared_ptr<values::KernelWork>> works_;
 };
 
-std::shared_ptr<values::Buffer> buffer_with(std::string_view bytes);
-
 }  // namespace roofcast::recorder

@@ -55,6 +55,13 @@ Buffer::~Buffer() {
   bytes_in_buffers -= used_bytes_;
 }
 
+std::shared_ptr<Buffer> buffer_with(std::string_view bytes) {
+  auto buffer = std::make_shared<Buffer>(std::ssize(bytes), std::ssize(bytes));
+  bytes.copy(reinterpret_cast<char*>(buffer->data), bytes.size());
+  buffer->from_host = true;
+  return buffer;
+}
+
 std::int64_t Buffer::held_bytes() { return bytes_in_buffers; }
 
 void Buffer::renew() {

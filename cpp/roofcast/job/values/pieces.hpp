@@ -45,6 +45,9 @@ class Buffer {
   std::int64_t used_bytes_;
 };
 
+/// Returns a buffer with what the host copies in.
+std::shared_ptr<Buffer> buffer_with(std::string_view bytes);
+
 /// Plausible values: finite, of their type, and a hash of their place.
 struct Guess {
   std::optional<sass::Element> element{};  ///< unset: bits that are a small number as any type of float
