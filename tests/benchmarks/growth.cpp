@@ -48,7 +48,9 @@ void grid_and_trips(benchmark::State& state) {
   const std::int64_t side = 4096 * state.range();
   const Argument matrix{formatted("f32[{}]", side * side)};
   const Launch launch{Dim3{side / 32, side / 32}, Dim3{32, 32}, {matrix, matrix, matrix, {std::to_string(side)}}};
-  measure_prediction(state, *load("tests/validation/development/reference/kernels/matmul.cu", {"matmul_tiled", {{"TILE", "32"}}}), launch);
+  measure_prediction(
+      state, *load("tests/validation/development/reference/kernels/matmul.cu", {"matmul_tiled", {{"TILE", "32"}}}),
+      launch);
 }
 
 BENCHMARK(grid)->Arg(1)->Arg(10);

@@ -29,9 +29,9 @@ Program decode(const KernelCode& code);
 /// All of a launch, beside its shape, that a walk reads.
 struct Steering {
   ParameterReads parameters{false};
-  bool constants = false;           ///< __constant__ variables
-  std::set<int> loads{};            ///< the instructions whose values it takes from global memory
-  std::set<int> float_loads{};      ///< those of them that load floats
+  bool constants = false;       ///< __constant__ variables
+  std::set<int> loads{};        ///< the instructions whose values it takes from global memory
+  std::set<int> float_loads{};  ///< those of them that load floats
 
   [[nodiscard]] bool reads_memory() const { return constants || !loads.empty(); }
 };

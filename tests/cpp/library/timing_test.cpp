@@ -19,7 +19,8 @@ CallTime plain_time(const LibraryCall& call, const Device& device, const Conditi
 }
 
 TEST(Costs, AFamilyTakesItsOwnThenItsGroupsThenTheDefault) {
-  const Costs costs = costs_from({{"product.step_cycles", 5}, {"product.mma.step_cycles", 7}, {"general.part_cycles", 9}});
+  const Costs costs =
+      costs_from({{"product.step_cycles", 5}, {"product.mma.step_cycles", 7}, {"general.part_cycles", 9}});
   EXPECT_EQ(costs.mma.step_cycles, 7);
   EXPECT_EQ(costs.fp32.step_cycles, 5);
   EXPECT_EQ(costs.fp32.pipe_share, 1);

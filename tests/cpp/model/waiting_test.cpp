@@ -1,4 +1,5 @@
-// Work that waits for a timer or for other threads. Measured times are those of tests/validation/development/probes on an H100.
+// Work that waits for a timer or for other threads. Measured times are those of tests/validation/development/probes on
+// an H100.
 #include <gtest/gtest.h>
 
 #include "support/hand_built.hpp"

@@ -8,7 +8,8 @@
 namespace roofcast::recorder {
 
 /// A hash of the parameters' bytes that are read. `offsets_bytes` are the parameters' in their bank.
-std::uint64_t steering_key(const std::vector<std::string>& parameters, const std::vector<int>& offsets_bytes, const sass::ParameterReads& reads);
+std::uint64_t steering_key(const std::vector<std::string>& parameters, const std::vector<int>& offsets_bytes,
+                           const sass::ParameterReads& reads);
 
 struct SteeringArray {
   MemoryRange range;

@@ -4,8 +4,6 @@
 #include <set>
 #include <span>
 
-
-
 namespace roofcast::sass {
 
 struct DecodedKernel;
@@ -15,9 +13,9 @@ struct MemoryForm;
 class ParameterReads {
  public:
   /// Where the code is not known, it may read all.
- explicit ParameterReads(bool all = false) : all_(all) {}
+  explicit ParameterReads(bool all = false) : all_(all) {}
 
- void add_input(const DecodedKernel& kernel, std::uint32_t slot);
+  void add_input(const DecodedKernel& kernel, std::uint32_t slot);
   /// A load at an offset that the code works out may read any of them.
   void add_load(const DecodedKernel& kernel, const MemoryForm& form, std::span<const std::uint32_t> address);
 
