@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "host_clock.hpp"
 #include "ranges/ranges.hpp"
 
 namespace roofcast::runtime {
@@ -61,6 +62,7 @@ thread_local const Site* last_node_site = nullptr;
 NoContext start_operator(const Observed* observed) {
   constexpr std::string_view node_prefix = "autograd::engine::evaluate_function: ";
   if (!sends_ranges()) return {};
+  const ClockStop stop;
   Operators& thread = operators();
   const std::string_view name = pytorch.name_of(observed);
   if (name.starts_with(node_prefix)) {
@@ -118,7 +120,9 @@ void observe_pytorch() {
 
 void note_caller() {
   Operators& thread = operators();
-  if (pytorch.add_observer != nullptr && !thread.in_builtin() && !thread.in_backward()) thread.caller = python_site();
+  if (pytorch.add_observer == nullptr || thread.in_builtin() || thread.in_backward()) return;
+  const ClockStop stop;
+  thread.caller = python_site();
 }
 
 }  // namespace roofcast::runtime

@@ -20,7 +20,7 @@ struct Span {
   void add(const Span& other) { *this = {std::min(begin, other.begin), std::max(end, other.end)}; }
 };
 
-/// The accesses that go through one pointer.
+/// These are the accesses that go through one pointer.
 struct Use {
   Span all;
 
@@ -41,7 +41,8 @@ Span first_span(const Access& access, const BlockClass& block) {
   return span;
 }
 
-/// Of all blocks. The class's own may be any of them, so the grid is taken to start at the pointer where it can.
+/// The result covers all blocks. The class's own may be any of them, so the grid is taken to start at the pointer
+/// where it can.
 Span whole_span(Span span, const Access& access, const std::vector<double>& trips, std::int64_t pointer,
                 std::int64_t region_bytes) {
   const auto reach = [&](double count, std::int64_t stride_bytes) {
@@ -59,7 +60,7 @@ Span whole_span(Span span, const Access& access, const std::vector<double>& trip
   return {begin, std::min(std::max(span.end, begin + grid_bytes + span.bytes()), region_bytes)};
 }
 
-/// By region, and by the pointer that is next below where each access starts.
+/// Groups the accesses by region, and by the pointer that is next below where each access starts.
 std::vector<std::map<std::int64_t, Use>> uses_of(Workload& workload, const std::vector<MemoryRegion>& regions,
                                                  const std::vector<Array>& arrays) {
   std::vector<std::map<std::int64_t, Use>> uses(workload.buffers.size());

@@ -4,9 +4,9 @@
 
 namespace roofcast::timing {
 
-/// Where one of a workload's buffers lies. Offsets count from the start of its region.
+/// This is where one of a workload's buffers lies. Offsets count from the start of its region.
 struct Array {
-  int region = -1;  ///< -1 for a buffer that no region holds
+  int region = -1;  ///< It is -1 for a buffer that no region holds
   std::int64_t offset_bytes = 0;
 };
 

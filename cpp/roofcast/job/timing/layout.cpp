@@ -66,10 +66,10 @@ class RegionReader {
   Reads* reads_;
 };
 
-/// Null if none of it is known, or it is very large.
+/// Returns null if none of it is known, or it is very large.
 std::shared_ptr<const std::string> variable_bytes(const MemoryRegion& variable,
                                                   const std::vector<MemoryRegion>& regions) {
-  constexpr std::int64_t largest_bytes = 16 << 20;  // each launch of the module gets a copy
+  constexpr std::int64_t largest_bytes = 16 << 20;  // Each launch of the module gets a copy.
   if (variable.range.bytes > largest_bytes) return nullptr;
   std::string bytes;
   for (const KnownBytes& known : variable.contents) {

@@ -1,17 +1,17 @@
-// From a recorded launch's real addresses to the numbered buffers that the walk knows.
+// A layout turns a recorded launch's real addresses into the numbered buffers that the walk knows.
 #pragma once
 
 #include "roofcast/job/recording.hpp"
 
 namespace roofcast::timing {
 
-/// What a walk has read of one region.
+/// This is what a walk has read of one region.
 struct Reads {
   std::int64_t count = 0;
-  std::int64_t unknown = 0;  ///< of `count`, those that met no data
+  std::int64_t unknown = 0;  ///< So many of `count` met no data.
 };
 
-/// The parameters with the walk's addresses in place of the program's.
+/// Returns the parameters with the walk's addresses in place of the program's.
 std::vector<std::string> relocated_parameters(const RecordedArguments& arguments);
 
 /// `stated` says for each region whether the walk may trust what it reads there. If `reads` is not null, the walk's

@@ -1,4 +1,4 @@
-// A job's warnings and assumptions.
+// This gathers a job's warnings and assumptions.
 #pragma once
 
 #include <set>
@@ -7,7 +7,7 @@
 
 namespace roofcast::timing {
 
-/// Those of each part, each once.
+/// Keeps those of each part, each once.
 class Sentences {
  public:
   /// Also sets the part's `guesses_data`.
@@ -24,7 +24,7 @@ class Sentences {
   std::map<std::string, Noted> noted_;
 };
 
-/// How time is added up, and what the recorder had to say.
+/// Says how time is added up, and what the recorder had to say.
 void add_general_sentences(JobTotal& total);
 
 }  // namespace roofcast::timing

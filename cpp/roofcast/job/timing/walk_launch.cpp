@@ -23,13 +23,13 @@ void explain_guesses(std::vector<std::string>& sentences) {
 }
 
 void explain(Workload& workload) {
-  std::erase_if(workload.assumptions,  // in a program, it is no assumption
+  std::erase_if(workload.assumptions,  // In a program, it is no assumption.
                 [](const std::string& text) { return text.ends_with("which the driver would take."); });
   explain_guesses(workload.assumptions);
   explain_guesses(workload.warnings);
 }
 
-/// For advice and what-if, which walk the launch again and must find the same buffers.
+/// This serves advice and what-ifs, which walk the launch again and must find the same buffers.
 class RecordedKernel final : public Kernel {
  public:
   RecordedKernel(std::shared_ptr<const Kernel> kernel, std::shared_ptr<const RecordedArguments> arguments)

@@ -18,13 +18,13 @@ std::string text_of(const KernelStep& step) {
   return out.text;
 }
 
-/// The same for steps that load the same kernel.
+/// The key is the same for steps that load the same kernel.
 std::string kernel_key(const KernelStep& step) {
   if (step.kernel) return formatted("{}", identity(step.kernel.get()));
   return text_of({step.file, step.load});
 }
 
-/// The same for steps that are the same launch, wherever its arrays lie.
+/// The key is the same for steps that are the same launch, wherever its arrays lie.
 std::string launch_key(const KernelStep& step) {
   const KernelStep plain{{}, {}, step.launch, step.conditions, step.settings, step.copies, step.link, step.fixed_cache};
   std::string key = kernel_key(step) + text_of(plain);

@@ -11,22 +11,21 @@
 
 namespace roofcast::timing {
 
-/// One walk of a launch. Launches that differ only in where their arrays lie, share it.
+/// This is one walk of a launch. Launches share it if they differ only in where their arrays lie.
 struct Walk {
-  std::int32_t step = 0;  ///< the first of them
+  std::int32_t step = 0;  ///< This is the first of them.
 
   std::shared_ptr<const Kernel> kernel{};
-  std::shared_ptr<Scenario> scenario{};  ///< null until it is walked, and if that fails
+  std::shared_ptr<Scenario> scenario{};  ///< It is null until the walk has succeeded.
   std::string failure{};
   std::vector<std::string> notes{};
   std::vector<Array> arrays{};
   std::vector<Footprint> footprints{};
 
-  bool guesses_data = false;  ///< its addresses or branches depend on guessed values
+  bool guesses_data = false;  ///< Its addresses or branches depend on guessed values.
 };
 
-/// Which turns must have their true times. Others only leave their marks on L2, for which a like walk will
-/// do.
+/// These turns must have their true times. Others only leave their marks on L2, for which a like walk will do.
 enum class Care : bool { all_turns, counted_turns };
 
 /// Finds the walk for each turn of a kernel, and walks the new ones on all cores.
@@ -34,7 +33,7 @@ class Walks {
  public:
   Walks(const Job& job, const Device& device) : job_(job), device_(device) {}
 
-  /// The walk of each of the turns, which follow those of the last call; null where it is no kernel's.
+  /// Returns the walk of each turn, or null where it is no kernel's. The turns follow those of the last call.
   std::vector<const Walk*> follow(std::span<const Turn> turns, Care care, const Progress& progress);
 
  private:
