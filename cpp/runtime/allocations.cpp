@@ -4,17 +4,27 @@
 #include "arrays.hpp"
 #include "captures.hpp"
 #include "forms.hpp"
+#include "host_clock.hpp"
 #include "memory.hpp"
+#include "roofcast/job/host_costs.hpp"
 
 namespace roofcast::runtime {
 namespace {
 
 using Kind = Allocation::Kind;
 
+/// The cost by the byte is that of pinning the host's pages, or of releasing them.
+void charge_allocation(size_t bytes, double seconds_per_byte = 0) {
+  const bool large = bytes >= host_costs::large_page_bytes;
+  charge((large ? host_costs::large_allocation_seconds : host_costs::small_allocation_seconds) +
+         seconds_per_byte * static_cast<double>(bytes));
+}
+
 /// The driver refuses to allocate nothing, where the runtime gives a null pointer.
 void allocate_into(Address* address, size_t bytes, Kind kind) {
   put(address, 0), require(bytes > 0 || !call_form.of_driver), refuse_unsafe_call();
   *address = allocate(bytes, kind);
+  charge_allocation(bytes);
 }
 
 void free_now(Address address, std::initializer_list<Kind> kinds) {
@@ -22,6 +32,8 @@ void free_now(Address address, std::initializer_list<Kind> kinds) {
   refuse_unsafe_call();
   const Allocation* found = allocation_at(address);
   require(found != nullptr && found->in_use && !found->variable && std::ranges::count(kinds, found->kind) > 0);
+  host_waits({});  // Any work may still use the memory.
+  charge_allocation(found->bytes, found->on_host() ? host_costs::unpinning_seconds_per_byte : 0);
   release(address);
 }
 
@@ -41,6 +53,7 @@ ROOFCAST_EXPORT int cudaHostAlloc(Address* address, size_t bytes, unsigned flags
   return runtime_call([&] {
     put(address, 0), require(flags <= all_flags), refuse_unsafe_call();
     if (bytes > 0) allocation_at(*address = allocate(bytes, Kind::pinned))->flags = flags;
+    charge_allocation(bytes, host_costs::pinning_seconds_per_byte);
   });
 }
 ROOFCAST_EXPORT int cudaMallocHost(Address* address, size_t bytes) { return cudaHostAlloc(address, bytes, 0); }
@@ -78,6 +91,7 @@ ROOFCAST_EXPORT int cudaHostRegister(Address address, size_t bytes, unsigned fla
     require(found == nullptr || found->kind == Kind::registered);
     require(!overlaps_allocation(address, bytes), Status::already_registered);
     add_registered(address, bytes).flags = flags;
+    charge_allocation(bytes, host_costs::pinning_seconds_per_byte);
   });
 }
 ROOFCAST_EXPORT int cudaHostUnregister(Address address) {

@@ -1,7 +1,9 @@
 #include "copies.hpp"
 
+#include <algorithm>
 #include <cstring>
 
+#include "captures.hpp"
 #include "memory.hpp"
 #include "shared_pages.hpp"
 
@@ -27,6 +29,11 @@ Allocation* device_end(const Place& place, const Extent& extent) {
 bool lies_with_recorder(const Place& place) {
   const Allocation* allocation = allocation_at(place.address);
   return allocation != nullptr && allocation->lies_with_recorder();
+}
+
+bool is_on_card(const Place& place) {
+  const Allocation* allocation = allocation_at(place.address);
+  return allocation != nullptr && allocation->kind == Allocation::Kind::device;
 }
 
 messages::Rows slice_of(const Place& place, const Extent& extent, size_t slice) {
@@ -84,9 +91,17 @@ void fill_values(const Place& to, std::uint32_t word, const Extent& extent) {
   }
 }
 
+/// Rows without gaps between them move as one.
+std::int64_t rows_of(const Place& place, const Extent& extent) {
+  if (span_of(place, extent) == extent.width * extent.height * extent.depth) return 1;
+  const bool dense_slices = extent.height == 1 || place.pitch_bytes == extent.width;
+  return static_cast<std::int64_t>((dense_slices ? 1 : extent.height) * extent.depth);
+}
+
 messages::Move move_of(const Place& on_device, const Extent& extent) {
   return {.bytes = static_cast<std::int64_t>(extent.width * extent.height * extent.depth),
-          .span_bytes = static_cast<std::int64_t>(span_of(on_device, extent))};
+          .span_bytes = static_cast<std::int64_t>(span_of(on_device, extent)),
+          .rows = rows_of(on_device, extent)};
 }
 
 }  // namespace
@@ -99,10 +114,14 @@ void CopyWork::operator()(const messages::Queue& queue) const {
   messages::Move move = move_of(target != nullptr ? to : from, extent);
   move.to = target != nullptr ? to.address : 0;
   move.from = source != nullptr ? from.address : 0;
+  move.rows = std::max(rows_of(to, extent), rows_of(from, extent));
   const bool pageable = allocation_at(target != nullptr ? from.address : to.address) == nullptr;
   move.memory = pageable ? HostMemory::pageable : HostMemory::pinned;
   send(move, queue);
-  if (pageable && !queue.from_graph) host_waits({.stream = queue.stream});
+  // The driver takes a small upload into a buffer of its own, and returns.
+  constexpr std::int64_t buffered_bytes = 64 << 10;
+  const bool buffered = source == nullptr && move.bytes <= buffered_bytes;
+  if (pageable && !buffered && !queue.from_graph) host_waits({.stream = queue.stream});
 }
 
 void FillWork::operator()(const messages::Queue& queue) const {
@@ -113,7 +132,9 @@ void FillWork::operator()(const messages::Queue& queue) const {
   require(allocation_at(to.address) != nullptr);
   fill_values(to, word, extent);
   messages::Move move = move_of(to, extent);
-  move.to = to.address, move.fills = true;
+  // The card fills the host's memory over the link, which takes as long as a copy to it.
+  move.fills = !allocation_at(to.address)->on_host();
+  (move.fills ? move.to : move.from) = to.address;
   send(move, queue);
 }
 
@@ -155,7 +176,9 @@ void read_values(char* to, Address from, size_t bytes) {
 
 void copy_now(const Work& work) {
   submit(nullptr, work, copy_node);
-  wait_for(nullptr);
+  const auto* copy = work.target<CopyWork>();
+  const bool within_card = copy != nullptr && is_on_card(copy->to) && is_on_card(copy->from);
+  within_card ? refuse_in_capture(stream_of(nullptr)) : wait_for(nullptr);
 }
 
 }  // namespace roofcast::runtime

@@ -1,5 +1,8 @@
 #include "captures.hpp"
 #include "handles.hpp"
+#include "host_clock.hpp"
+#include "roofcast/job/host_costs.hpp"
+#include "submitted.hpp"
 
 namespace roofcast::runtime {
 
@@ -7,7 +10,8 @@ struct Event {
   int id = 0;
   bool timed = true;
   bool recorded = false;
-  CapturePoint point{};  ///< It has one if it was last recorded during a capture.
+  CapturePoint point{};   ///< It has one if it was last recorded during a capture.
+  Submitted last_work{};  ///< This was the last work before it in its stream.
 
   [[nodiscard]] bool is_captured() const { return point.capture != nullptr && !point.capture->streams.empty(); }
 };
@@ -28,8 +32,12 @@ const Event& outside_capture(void* handle) {
 Event& event_of(void* handle) { return lasting<Events>().at(static_cast<Event*>(handle)); }
 
 void EventWork::operator()(const messages::Queue& queue) const {
-  if (!waits) return event->recorded = true, send(messages::Mark{event->id}, queue);
-  if (event->recorded) send(messages::Wait{event->id}, queue);
+  if (waits && event->recorded) send(messages::Wait{event->id}, queue);
+  if (waits) return;
+  event->recorded = true;
+  event->last_work = last_work_in(queue.stream);
+  if (event->timed && !queue.from_graph) charge(host_costs::timestamp_seconds);
+  send(messages::Mark{event->id}, queue);
 }
 
 ROOFCAST_EXPORT int cudaEventCreateWithFlags(void** handle, unsigned flags) {
@@ -77,7 +85,15 @@ ROOFCAST_EXPORT int cudaEventSynchronize(void* handle) {
     if (event.recorded) host_waits({event.id});
   });
 }
-ROOFCAST_ALIAS(cudaEventQuery, cudaEventSynchronize);
+ROOFCAST_EXPORT int cudaEventQuery(void* handle) {
+  bool ended = true;
+  const int status = runtime_call([&] {
+    const Event& event = outside_capture(handle);
+    refuse_unsafe_call();
+    ended = !event.recorded || query_succeeds(event.last_work, {event.id});
+  });
+  return ended ? status : not_ready;
+}
 
 ROOFCAST_EXPORT int cudaEventElapsedTime(float* milliseconds, void* from, void* to) {
   return runtime_call([&] {

@@ -76,14 +76,6 @@ struct InstantiateParameters {
 
 }  // namespace
 
-void GraphWork::operator()(const messages::Queue& queue) const {
-  messages::Queue own = queue;
-  own.from_graph = true;
-  for (const Node* node : graph->order) {
-    if (node->enabled && node->work) node->work(own);
-  }
-}
-
 std::shared_ptr<Graph> new_graph() {
   std::shared_ptr<Graph> graph(new Graph,
                                [](const Graph* ended) { lasting<Graphs>().live.erase(ended), delete ended; });

@@ -118,9 +118,10 @@ thread_local size_t pushed_count = 0;
 }  // namespace
 
 void apply_attribute(LaunchShape& shape, int id, const AttributeValue& value) {
-  enum : std::uint8_t { cooperative_id = 2, cluster_id = 4, carveout_id = 14 };
+  enum : std::uint8_t { cooperative_id = 2, cluster_id = 4, dependent_id = 6, carveout_id = 14 };
   if (id == cooperative_id) shape.cooperative = value[0] != 0;
   if (id == cluster_id && (value[0] | value[1] | value[2]) != 0) shape.cluster = {value[0], value[1], value[2]};
+  if (id == dependent_id) shape.dependent = value[0] != 0;
   if (id == carveout_id) shape.carveout_percent = static_cast<int>(value[0]);
 }
 
@@ -128,7 +129,9 @@ void KernelWork::operator()(const messages::Queue& queue) const {
   share_host_memory_in(bytes);
   hand_over_pages();
   if (may_print) expect_printing();
-  send(launch, queue, bytes);
+  messages::Queue own = queue;
+  own.dependent = shape.dependent;
+  send(launch, own, bytes);
 }
 
 Work launching(const void* handle, const LaunchShape& shape, void** arguments, void** extra) {

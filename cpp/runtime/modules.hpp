@@ -56,6 +56,7 @@ struct LaunchShape {
   std::optional<Sides> cluster{};
   bool cooperative = false;
   int carveout_percent = -1;
+  bool dependent = false;  ///< It may start before the launch before it has ended.
 };
 
 /// This is the work of a launch.

@@ -7,6 +7,7 @@
 #include "forms.hpp"
 #include "handles.hpp"
 #include "shared_pages.hpp"
+#include "submitted.hpp"
 
 namespace roofcast::runtime {
 namespace {
@@ -123,8 +124,15 @@ ROOFCAST_EXPORT int cudaStreamCopyAttributes(Stream* to, Stream* from) {
 ROOFCAST_EXPORT int cudaStreamSynchronize(Stream* stream) {
   return runtime_call([&] { refuse_in_capture(stream_of(stream)), refuse_unsafe_call(), wait_for(stream); });
 }
-/// All work is done by the time that a program asks, so asking is waiting.
-ROOFCAST_ALIAS(cudaStreamQuery, cudaStreamSynchronize);
+ROOFCAST_EXPORT int cudaStreamQuery(Stream* stream) {
+  bool ended = true;
+  const int status = runtime_call([&] {
+    refuse_in_capture(stream_of(stream)), refuse_unsafe_call();
+    const int number = stream_of(stream).queue.stream;
+    ended = query_succeeds(last_work_in(number), {.stream = number});
+  });
+  return ended ? status : not_ready;
+}
 ROOFCAST_EXPORT int cudaDeviceSynchronize() {
   return runtime_call([] { refuse_in_any_capture(), host_waits({}); });
 }

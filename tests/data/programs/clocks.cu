@@ -10,7 +10,8 @@
 #include <string>
 #include <thread>
 
-extern "C" cudaError_t cudaProfilerStart(), cudaProfilerStop();
+extern "C" cudaError_t cudaProfilerStart();
+extern "C" cudaError_t cudaProfilerStop();
 
 using namespace std::chrono_literals;
 
