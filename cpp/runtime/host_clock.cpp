@@ -1,5 +1,6 @@
 #include "host_clock.hpp"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <unistd.h>
@@ -18,6 +19,11 @@ namespace {
 /// A shorter time is taken to hold no wait for a core, which saves asking the system.
 constexpr Nanoseconds undisturbed_ns = 30'000;
 
+/// While the recorder works, the program loses its caches. Python then needs about 0.1 ms times the root of the stall
+/// in ms to refill them, during which it runs at a fifth of its speed: see tests/validation/development/host.
+constexpr Nanoseconds least_stall_ns = 200'000, most_refill_ns = 1'000'000;
+constexpr double refill_squared_per_stall_ns = 10'000, refill_share = 0.8;
+
 constexpr clockid_t wall_clocks[] = {
     CLOCK_REALTIME, CLOCK_MONOTONIC, CLOCK_MONOTONIC_RAW, CLOCK_REALTIME_COARSE, CLOCK_MONOTONIC_COARSE,
     CLOCK_BOOTTIME, CLOCK_TAI};
@@ -31,6 +37,8 @@ struct HostClock {
   Nanoseconds own = 0, calls = 0, waited = 0;
   Nanoseconds stamped_own = 0, stamped_calls = 0;
   Nanoseconds stand_in_cpu = 0;
+  Nanoseconds refill = 0;  ///< So much of the coming time is owed to the last stall, and is not the program's own.
+  bool runs_python = false;
   int stopping_threads = 0;
   bool has_new_waits = false;
   pthread_key_t closing_key = 0;
@@ -95,8 +103,8 @@ Nanoseconds newly_queued() {
   return std::max<Nanoseconds>(queued - std::exchange(thread_clock.queued, queued), 0);
 }
 
-/// Counts the own time up to now. The lock is held.
-void count_own_time() {
+/// Counts the own time up to now. The lock is held. Only short steps between calls are taken to refill the caches.
+void count_own_time(bool ends_in_call = false) {
   if (host_clock.stopping_threads > 0) return;
   const Nanoseconds now = system_time();
   Nanoseconds passed = host_clock.seen == 0 ? 0 : now - host_clock.seen;
@@ -105,7 +113,18 @@ void count_own_time() {
     passed -= std::min(passed, newly_queued());
     host_clock.seen = system_time();
   }
-  host_clock.own += passed;
+  if (passed > most_refill_ns) host_clock.refill = 0;
+  const Nanoseconds refilling =
+      ends_in_call ? std::min<Nanoseconds>(host_clock.refill, std::llround(refill_share * static_cast<double>(passed)))
+                   : 0;
+  host_clock.refill -= refilling;
+  host_clock.own += passed - refilling;
+}
+
+void note_stall(Nanoseconds stall) {
+  if (!host_clock.runs_python || stall < least_stall_ns) return;
+  const Nanoseconds refill = std::llround(std::sqrt(refill_squared_per_stall_ns * static_cast<double>(stall)));
+  host_clock.refill = std::clamp(refill, host_clock.refill, most_refill_ns);
 }
 
 /// A child goes on from its parent's time, and has none of its threads, files or waits.
@@ -120,6 +139,8 @@ void restart_clock_in_child() {
 
 __attribute__((constructor)) void start_clock() {
   pthread_atfork(nullptr, nullptr, restart_clock_in_child);
+  host_clock.runs_python = dlsym(RTLD_DEFAULT, "Py_IsInitialized") != nullptr;
+  dlerror();  // NOLINT(concurrency-mt-unsafe): The program must not find this lookup's error.
   const ClockLock lock;
   if (host_clock.seen == 0) host_clock.seen = system_time();
 }
@@ -163,8 +184,8 @@ ClockStop::ClockStop() {
     return;
   }
   const ClockLock lock;
-  count_own_time();
-  thread_clock.stopped_at = host_clock.seen;
+  count_own_time(true);
+  thread_clock.stopped_at = host_clock.stopping_threads == 0 ? host_clock.seen : system_time();
   ++host_clock.stopping_threads, ++thread_clock.stops;
 }
 
@@ -177,6 +198,7 @@ ClockStop::~ClockStop() {
   const Nanoseconds cpu_at_message = std::exchange(thread_clock.cpu_at_message, 0);
   if (cpu_at_message != 0) host_clock.stand_in_cpu += system_time(CLOCK_THREAD_CPUTIME_ID) - cpu_at_message;
   host_clock.seen = system_time();
+  if (cpu_at_message != 0) note_stall(host_clock.seen - thread_clock.stopped_at);
   if (cpu_at_message != 0 || host_clock.seen - thread_clock.stopped_at > undisturbed_ns) {
     newly_queued();  // What the thread waited within the stand-in must not be taken from its own time.
     host_clock.seen = system_time();

@@ -13,7 +13,7 @@
 namespace roofcast::timing {
 namespace {
 
-/// Some turns, by their costs. The order is that of their first turns, so that ties fall the same way in every run.
+/// Counts some turns by their costs, in the order of their first turns, so that ties fall the same way in every run.
 struct Tally {
   void add(const Cost& cost, std::int64_t times) {
     const auto [place, added] = places.try_emplace(&cost, counts.size());
@@ -42,7 +42,7 @@ struct Tally {
   double seconds = 0;
 };
 
-/// Without its figures. A kernel's name is made readable once all are known.
+/// The part has no figures yet. A kernel's name is made readable once all are known.
 PartTotal part_of(const JobStep& step, const Cost& cost, bool recorded) {
   PartTotal part{"library call", "library"};
   if (const auto* kernel = std::get_if<KernelStep>(&step.work)) {
@@ -236,10 +236,10 @@ class Summary {
   const Job& job_;
   JobTotal total_;
   std::vector<PartTotal> parts_;
-  std::vector<Tally> tallies_;  ///< by part
-  std::vector<Tally> steps_;    ///< by step, unless the job is a recording
+  std::vector<Tally> tallies_;  ///< There is one for each part.
+  std::vector<Tally> steps_;    ///< There is one for each step, unless the job is a recording.
   std::map<std::pair<std::string, std::string>, std::int32_t> part_numbers_;
-  std::vector<std::pair<std::int32_t, double>> step_parts_;  ///< each step's part, and the bytes that it copies
+  std::vector<std::pair<std::int32_t, double>> step_parts_;  ///< These are each step's part and copied bytes.
 
   std::vector<std::int32_t> places_;  ///< These are those of the parts once they are sorted.
   Sentences sentences_;
