@@ -21,7 +21,8 @@ constexpr Nanoseconds undisturbed_ns = 30'000;
 
 /// While the recorder works, the program loses its caches. Python then needs about 0.1 ms times the root of the stall
 /// in ms to refill them, during which it runs at a fifth of its speed: see tests/validation/development/host.
-constexpr Nanoseconds least_stall_ns = 200'000, most_refill_ns = 1'000'000;
+/// A compiled program has far less code between its calls.
+constexpr Nanoseconds least_stall_ns = 200'000, most_python_refill_ns = 1'000'000, most_compiled_refill_ns = 30'000;
 constexpr double refill_squared_per_stall_ns = 10'000, refill_share = 0.8;
 
 constexpr clockid_t wall_clocks[] = {
@@ -38,7 +39,7 @@ struct HostClock {
   Nanoseconds stamped_own = 0, stamped_calls = 0;
   Nanoseconds stand_in_cpu = 0;
   Nanoseconds refill = 0;  ///< So much of the coming time is owed to the last stall, and is not the program's own.
-  bool runs_python = false;
+  Nanoseconds most_refill = most_compiled_refill_ns;
   int stopping_threads = 0;
   bool has_new_waits = false;
   pthread_key_t closing_key = 0;
@@ -113,7 +114,7 @@ void count_own_time(bool ends_in_call = false) {
     passed -= std::min(passed, newly_queued());
     host_clock.seen = system_time();
   }
-  if (passed > most_refill_ns) host_clock.refill = 0;
+  if (passed > host_clock.most_refill) host_clock.refill = 0;
   const Nanoseconds refilling =
       ends_in_call ? std::min<Nanoseconds>(host_clock.refill, std::llround(refill_share * static_cast<double>(passed)))
                    : 0;
@@ -122,9 +123,9 @@ void count_own_time(bool ends_in_call = false) {
 }
 
 void note_stall(Nanoseconds stall) {
-  if (!host_clock.runs_python || stall < least_stall_ns) return;
+  if (stall < least_stall_ns) return;
   const Nanoseconds refill = std::llround(std::sqrt(refill_squared_per_stall_ns * static_cast<double>(stall)));
-  host_clock.refill = std::clamp(refill, host_clock.refill, most_refill_ns);
+  host_clock.refill = std::clamp(refill, host_clock.refill, host_clock.most_refill);
 }
 
 /// A child goes on from its parent's time, and has none of its threads, files or waits.
@@ -139,7 +140,7 @@ void restart_clock_in_child() {
 
 __attribute__((constructor)) void start_clock() {
   pthread_atfork(nullptr, nullptr, restart_clock_in_child);
-  host_clock.runs_python = dlsym(RTLD_DEFAULT, "Py_IsInitialized") != nullptr;
+  if (dlsym(RTLD_DEFAULT, "Py_IsInitialized") != nullptr) host_clock.most_refill = most_python_refill_ns;
   dlerror();  // NOLINT(concurrency-mt-unsafe): The program must not find this lookup's error.
   const ClockLock lock;
   if (host_clock.seen == 0) host_clock.seen = system_time();

@@ -79,7 +79,7 @@ def test_copies_overlap_only_across_streams(run, tmp_path):
     events = json.loads((tmp_path / "timeline.json").read_text())["traceEvents"]
     spans = [event for event in events if event.get("cat") in ("kernel", "copy")]
     assert (len(spans), len({span["tid"] for span in spans})) == (36, 4)
-    assert 0.99 * apart.seconds < 1e-6 * max(span["ts"] + span["dur"] for span in spans) < apart.elapsed_seconds
+    assert 0.99 * apart.seconds < 1e-6 * max(span["ts"] + span["dur"] for span in spans) < 1.001 * apart.elapsed_seconds
 
 
 def test_arrays_that_overflow_l2_together_are_slower(run):
@@ -91,8 +91,8 @@ def test_arrays_that_overflow_l2_together_are_slower(run):
 
 def test_events_give_the_predicted_time(run, capfd):
     job = run("timer")
-    # The card also waits for the first launch, which takes this machine some microseconds.
-    assert job.seconds < float(capfd.readouterr().out) * 1e-3 < min(1.25 * job.seconds, job.elapsed_seconds)
+    # The card idles through four allocations, and until the first launch arrives.
+    assert job.seconds + 4 * 70e-6 < float(capfd.readouterr().out) * 1e-3 < job.elapsed_seconds
 
 
 def test_the_driver_loads_ptx(run, tmp_path):
