@@ -23,8 +23,4 @@ SUCCEEDS(cudaStreamAttachMemAsync)
 IGNORED(cuGraphDebugDotPrint) IGNORED(cuMemSetMemPool) IGNORED(cuStreamWaitValue32) IGNORED(cuStreamWaitValue32_v2)
 IGNORED(cuStreamWaitValue64) IGNORED(cuStreamWaitValue64_v2) IGNORED(cudaGraphDebugDotPrint) IGNORED(cudaMemSetMemPool)
 
-SUCCEEDS(cufftDestroy) SUCCEEDS(cufftSetAutoAllocation) SUCCEEDS(cufftSetStream) SUCCEEDS(cufftSetWorkArea)
-IGNORED(cufftExecC2C) IGNORED(cufftExecR2C) IGNORED(cufftExecC2R) IGNORED(cufftExecZ2Z) IGNORED(cufftExecD2Z)
-IGNORED(cufftExecZ2D) IGNORED(cufftXtExec)
-
     // clang-format on

@@ -62,7 +62,7 @@ def native_fields(fields: Mapping[str, Any]) -> list[tuple[bytes, bytes]]:
 
 def library_call(
     device: DeviceLike,
-    kind: Literal["gemm", "convolution", "attention", "vector"],
+    kind: Literal["gemm", "convolution", "attention", "vector", "fourier", "random", "sparse"],
     *,
     cache: Cache = "warm",
     submission: Submission = "graph",
@@ -70,7 +70,7 @@ def library_call(
     explain: bool = False,
     **fields: int | bool | str | Sequence[int],
 ) -> LibraryCall:
-    """Predicts a call of cuBLAS or cuDNN.
+    """Predicts a call of cuBLAS, cuDNN, cuFFT, cuRAND or cuSPARSE.
 
     Args:
         device: A card.

@@ -2,7 +2,7 @@
 
 import itertools
 import sys
-from ctypes import c_double, c_float
+from ctypes import byref, c_double, c_float, c_int
 
 import numpy as np
 from on_card import TYPES, OnCard, call, close, made, numbers, status_of
@@ -15,12 +15,12 @@ blas = made("cublasCreate_v2")
 
 
 def products():
-    m, n, k = 70, 67, 33
+    m, n, k = 70, 67, 270
     for (letter, dtype), ta, tb in itertools.product(LETTERS.items(), range(3), range(3)):
-        a, b, c = numbers(dtype, 80, 80), numbers(dtype, 72, 72), numbers(dtype, 75, n)
+        a, b, c = numbers(dtype, 280, 280), numbers(dtype, 272, 272), numbers(dtype, 75, n)
         alpha, beta = numbers(dtype, 2)
         result = OnCard(c)
-        call(f"cublas{letter}gemm_v2", blas, ta, tb, m, n, k, alpha, OnCard(a), 80, OnCard(b), 72, beta, result, 75)
+        call(f"cublas{letter}gemm_v2", blas, ta, tb, m, n, k, alpha, OnCard(a), 280, OnCard(b), 272, beta, result, 75)
         c[:m] = alpha * OPERATIONS[ta](a)[:m, :k] @ OPERATIONS[tb](b)[:k, :n] + beta * c[:m]
         close(result.read(), c)
 
@@ -192,6 +192,85 @@ def random_numbers():
         call("curandGenerateUniform", on_host, part := np.zeros(9000, f32), 9000)
         assert (part == whole[4001:13001]).all()
         assert status_of("curandGenerateNormal", on_host, part, 3, c_float(0), c_float(1)) == 105
+
+
+def transforms():
+    def planned(name, *shape):
+        call(f"cufftPlan{name}", byref(plan := c_int()), *shape)
+        return plan
+
+    def transformed(kind, plan, values, wanted, direction=-1):
+        result = OnCard(np.zeros(wanted.shape, wanted.dtype))
+        call(f"cufftExec{kind}", plan, OnCard(np.ascontiguousarray(values)), result, direction)
+        close(result.read(), wanted)
+
+    lines, volume = numbers(np.complex64, 3, 131), numbers(f64, 6, 5, 9)
+    transformed("C2C", planned("1d", 131, 0x29, 3), lines, np.fft.fft(lines).astype(np.complex64))
+    transformed("C2C", planned("2d", 3, 131, 0x29), lines, np.fft.ifft2(lines, norm="forward").astype(np.complex64), 1)
+    transformed("D2Z", planned("3d", 6, 5, 9, 0x6A), volume, spectrum := np.fft.rfftn(volume))
+    transformed("Z2D", planned("3d", 6, 5, 9, 0x6C), spectrum, volume * volume.size)
+    size = np.int32([3])
+    columns = planned("Many", 1, size, size, 131, 1, size, 131, 1, 0x29, 131)
+    transformed("C2C", columns, lines, np.fft.fft(lines, axis=0).astype(np.complex64))
+    padded = OnCard(np.ascontiguousarray(numbers(f32, 4, 10)))
+    call("cufftExecR2C", planned("2d", 4, 8, 0x2A), padded, padded)
+    close(padded.read().view(np.complex64), np.fft.rfft2(padded.like[:, :8]))
+    assert status_of("cufftPlan1d", byref(c_int()), 0, 0x29, 1) == 8
+
+
+def sparse_products():
+    handle, a = made("cusparseCreate"), numbers(f64, 40, 30)
+    a[abs(a) < 3] = a[7] = 0
+    rows, columns = (np.int32(each) for each in a.nonzero())
+    shape, values, starts = (*a.shape, len(rows)), OnCard(a[rows, columns]), OnCard(np.zeros(41, np.int32))
+    call("cusparseXcoo2csr", handle, OnCard(rows), len(rows), 40, starts, 0)
+    csr = made("cusparseCreateCsr", *shape, starts, OnCard(columns), values, 2, 2, 0, 1)
+    coo = made("cusparseCreateCoo", *shape, OnCard(np.int64(rows + 1)), OnCard(np.int64(columns + 1)), values, 3, 1, 1)
+    for matrix, (operation, dense) in itertools.product([csr, coo], enumerate([a, a.T])):
+        x, y = (OnCard(numbers(f64, side)) for side in dense.shape[::-1])
+        on_x, on_y = (made("cusparseCreateDnVec", len(each.like), each, 1) for each in (x, y))
+        call("cusparseSpMV", handle, operation, f64(2), matrix, on_x, f64(3), on_y, 1, 0, None)
+        close(y.read(), 2 * dense @ x.like + 3 * y.like, 1e-14)
+        b, c = OnCard(numbers(f64, dense.shape[1], 5)), OnCard(np.full((len(dense), 5), np.nan))
+        on_b = made("cusparseCreateDnMat", *b.like.shape, len(b.like), b, 1, 1)
+        on_c = made("cusparseCreateDnMat", *c.like.shape, 5, c, 1, 2)
+        call("cusparseSpMM", handle, operation, 0, f64(1), matrix, on_b, f64(0), on_c, 1, 0, None)
+        close(c.read(), dense @ b.like, 1e-14)
+    assert status_of("cusparseSpMM", handle, 0, 0, f64(1), csr, on_b, f64(0), on_c, 1, 0, None) == 3
+
+
+def collectives():
+    communicator, x, y = made("ncclCommInitAll", 1, None), OnCard(numbers(f32, 100)), OnCard(np.zeros(100, f32))
+    call("ncclAllReduce", x, y, 100, 7, 0, communicator, None)
+    close(y.read(), x.like, 0)
+    call("ncclRedOpCreatePreMulSum", byref(halving := c_int()), f32(0.5), 7, 1, communicator)
+    call("ncclAllReduce", y, y, 100, 7, halving, communicator, None)
+    close(y.read(), x.like / 2, 0)
+    call("ncclRecv", y, 100, 7, 0, communicator, None)
+    call("ncclSend", x, 100, 7, 0, communicator, None)
+    close(y.read(), x.like, 0)
+
+
+def two_ranks():
+    collectives()
+    assert status_of("ncclCommInitAll", np.zeros(2, np.uint64), 2, None) == 5
+
+
+def sparse_patterns():
+    """A band and scattered entries, in matrices that differ by a row so that their names do."""
+    handle = made("cusparseCreate")
+    for rows, spread in [(100_000, 1), (100_001, 7919)]:
+        columns = OnCard(np.int32(np.arange(8 * rows) * spread % rows))
+        starts, values = OnCard(np.int32(8 * np.arange(rows + 1))), OnCard(np.ones(8 * rows, f32))
+        matrix = made("cusparseCreateCsr", rows, rows, 8 * rows, starts, columns, values, 2, 2, 0, 0)
+        x, y = (made("cusparseCreateDnVec", rows, OnCard(np.ones(rows, f32)), 0) for _ in "xy")
+        call("cusparseSpMV", handle, 0, f32(1), matrix, x, f32(0), y, 0, 0, None)
+
+
+def work_area():
+    call("cufftPlan1d", byref(plan := c_int()), 1 << 26, 0x29, 1)
+    data = made("cudaMalloc", 8 << 26)
+    call("cufftExecC2C", plan, data, data, -1)
 
 
 globals()[sys.argv[1]]()

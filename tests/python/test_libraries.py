@@ -21,6 +21,11 @@ def test_held_out_calls_are_as_accurate_as_the_manual_says(kind, most):
     assert np.abs(libraries.errors_of(libraries.h100_rows(kind, "held out"))).mean() <= most
 
 
+@pytest.mark.parametrize(("kind", "most"), {"gemm": 0.12, "fourier": 0.2, "random": 0.36, "sparse": 0.185}.items())
+def test_held_out_calls_on_the_h200_are_as_accurate_as_the_manual_says(kind, most):
+    assert np.abs(libraries.errors_of(libraries.h200_rows(kind, libraries.HELD_OUT))).mean() <= most
+
+
 @pytest.mark.parametrize(("card", "most"), {"a100": 0.12, "rtx4090": 0.13}.items())
 def test_published_products_are_as_accurate_as_the_manual_says(card, most):
     rows = [row for row in libraries.published_rows() if libraries.card_of(row) == card]

@@ -34,6 +34,7 @@ def test_a_recorded_product_takes_as_long_as_gemm_says(total):
 
 def test_what_is_not_modelled_is_listed(total):
     assert [call.name for call in total.uncounted] == ["cublasStrsm_v2"]
+    assert any("leaves out cublasStrsm_v2" in warning for warning in total.warnings)
     assert not total.unknown_reads
 
 
@@ -42,7 +43,19 @@ def run_values(scene, **options):
     return rc.run([sys.executable, script, scene], "h100-sxm", advice=False, **options)
 
 
-@pytest.mark.parametrize("scene", ["products", "light_products", "vectors", "solver", "random_numbers"])
+@pytest.mark.parametrize(
+    "scene",
+    [
+        "products",
+        "light_products",
+        "vectors",
+        "solver",
+        "random_numbers",
+        "transforms",
+        "sparse_products",
+        "collectives",
+    ],
+)
 def test_results_are_numpys(scene):
     total = run_values(scene)
     assert total.exit_status == 0
@@ -54,6 +67,23 @@ def test_a_large_product_is_guessed_unless_the_budget_is_lifted():
     assert guessed.exit_status != 0
     assert [call.name for call in guessed.unknown_reads] == ["gemm f32 1100x1100x1100"]
     assert run_values("large_product", budget=None).exit_status == 0
+
+
+def test_a_second_rank_is_refused_with_the_reason():
+    total = run_values("two_ranks")
+    assert total.exit_status == 0
+    assert any("only one rank" in warning for warning in total.warnings)
+
+
+def test_a_sparse_product_is_timed_by_where_its_entries_lie():
+    seconds = {call.name: call.seconds for call in run_values("sparse_patterns").library_calls}
+    assert seconds["spmv f32 100001x100001 with 800008"] > 1.2 * seconds["spmv f32 100000x100000 with 800000"]
+
+
+def test_the_libraries_own_memory_is_counted():
+    total = run_values("work_area")
+    assert [call.name for call in total.library_calls] == ["fft f32 67108864"]
+    assert total.peak_memory_bytes == pytest.approx((512 + 512 + 64) << 20, rel=0.01)  # The last is cuBLAS's.
 
 
 def test_cudnns_calls_are_recorded_by_their_shapes():

@@ -17,11 +17,13 @@ Costs = dict[str, float]
 
 PATH = ROOT / "models/library-costs.toml"
 HEADING = """\
-# The kernels of cuBLAS and cuDNN cost this much beyond a card's own figures. library/costs.hpp explains each key.
+# The kernels of NVIDIA's libraries cost this much beyond a card's own figures. library/costs.hpp explains each key.
 # A family that leaves a key out takes that of its group, such as [product], and else the default in that header.
 # `python -m tests.validation.libraries fit` writes this file, from the calls in tests/validation/development/library.
 format = 1
 """
+# These costs are fitted on the H200, and all others on the H100.
+OF_THE_H200 = r"complex_tf32|gelu|fourier|sparse|csr_|coo_|random"
 LONG_CALL_WEIGHT = 0.2  # A call counts by this power of its time, since long calls decide a program's total.
 LEAST_WORTH = 0.1  # A cost stays if it saves this much error, added up over the calls: 1% on each of ten, say.
 # The first pattern that a key matches gives its range. Narrow loads hold an H100 back, and its data cannot tell that
@@ -68,9 +70,12 @@ class Calibration:
     def __init__(self, card: str, calls: list[tuple[str, list[tuple[bytes, bytes]]]], seconds: Vector) -> None:
         self.card, self.calls, self.seconds = _core.find_device(card), _core.LibraryCalls(calls), seconds
         self.weights, self._given = seconds**LONG_CALL_WEIGHT, (card, calls)
+        self.others = {
+            key: cost for key, cost in stored_costs().items() if bool(re.search(OF_THE_H200, key)) != (card == "h200")
+        }
 
     def errors(self, costs: Costs) -> Vector:
-        return np.log(np.array(self.calls.seconds(self.card, costs)) / self.seconds)
+        return np.log(np.array(self.calls.seconds(self.card, self.others | costs)) / self.seconds)
 
     def part(self, chosen: NDArray[np.bool_]) -> "Calibration":
         card, calls = self._given
@@ -113,11 +118,14 @@ class Calibration:
 
 
 def refit(calibration: Calibration, rounds: int, prune: bool) -> None:
-    costs = calibration.fitted(stored_costs(), rounds)
-    PATH.write_text(costs_text(costs))
+    stored, others = stored_costs(), calibration.others
+
+    def store(costs: Costs) -> None:
+        PATH.write_text(costs_text({key: (others | costs)[key] for key in stored if key in others | costs}))
+
+    store(costs := calibration.fitted({key: cost for key, cost in stored.items() if key not in others}, rounds))
     if prune:
-        costs = calibration.fitted(calibration.pruned(costs), rounds)
-    PATH.write_text(costs_text(costs))
+        store(costs := calibration.fitted(calibration.pruned(costs), rounds))
     bounded = [key for key, value in costs.items() if np.isclose(value, range_of(key), rtol=0.01).any()]
     print(
         f"{len(costs)} costs: mean error {np.abs(np.expm1(calibration.errors(costs))).mean():.1%}. Rebuild to use them."

@@ -21,7 +21,8 @@ Array = NDArray[np.float64]
 
 FITTED_ON, HELD_OUT = DEVELOPMENT / "library", BLIND / "library"
 KINDS = ("gemm", "convolution", "attention", "vector")
-NOT_FIELDS = ("set", "seconds", "cold_seconds", "kind", "device", "source", "submission", "cache")
+H200_KINDS = ("gemm", "fourier", "random", "sparse")
+NOT_FIELDS = ("set", "seconds", "cold_seconds", "workspace_bytes", "kind", "device", "source", "submission", "cache")
 CARD = "h100-sxm"
 
 # Two H100s differed by 0.2 µs a call on the same 240 products. The fit aims between them.
@@ -36,6 +37,10 @@ def measured_rows(path: Path) -> list[Row]:
 def h100_rows(kind: str, *sets: str) -> list[Row]:
     rows = (row for folder in (FITTED_ON, HELD_OUT) for row in measured_rows(folder / f"h100-{kind}.csv"))
     return [row | {"kind": kind} for row in rows if row["set"] in sets]
+
+
+def h200_rows(kind: str, folder: Path) -> list[Row]:
+    return [row | {"kind": kind, "device": "h200"} for row in measured_rows(folder / f"h200-{kind}.csv")]
 
 
 def published_rows() -> list[Row]:
@@ -71,12 +76,14 @@ def card_of(row: Row) -> str:
 
 
 def figures(_: argparse.Namespace) -> None:
-    """print the errors on the H100, and against published times"""
+    """print the errors on the H100 and the H200, and against published times"""
     for kind in KINDS:
         for title, sets in {"fitted on": SHIFT_SECONDS, "held out": ["held out"]}.items():
             print(f"{kind + ', ' + title:<32}", summary(errors_of(h100_rows(kind, *sets))))
     for dtype, rows in grouped(h100_rows("gemm", "other types"), lambda row: row["dtype"]).items():
         print(f"{'gemm, held out, ' + dtype:<32}", summary(errors_of(rows)))
+    for kind, (title, folder) in itertools.product(H200_KINDS, {"fitted on": FITTED_ON, "held out": HELD_OUT}.items()):
+        print(f"{f'H200, {kind}, {title}':<32}", summary(errors_of(h200_rows(kind, folder))))
     published = published_rows()
     for title, rows in (
         grouped(published, card_of) | grouped(published, lambda row: f"{card_of(row)}, {row['source']}")
@@ -99,25 +106,32 @@ def networks(options: argparse.Namespace) -> None:
 
 
 def fit(options: argparse.Namespace) -> None:
-    """fit the costs anew, starting from the present ones, and write them to models/library-costs.toml"""
-    rows = [row for kind in KINDS for row in h100_rows(kind, *SHIFT_SECONDS)]
+    """fit one card's costs anew, starting from the present ones, and write them to models/library-costs.toml"""
+    if options.card == CARD:
+        rows = [row for kind in KINDS for row in h100_rows(kind, *SHIFT_SECONDS)]
+        seconds = np.array([row["seconds"] + SHIFT_SECONDS[row["set"]] for row in rows])
+    else:
+        rows = [row for kind in H200_KINDS for row in h200_rows(kind, FITTED_ON)]
+        seconds = np.array([row["seconds"] for row in rows])
     calls = [(row["kind"], native_fields(fields_of(row))) for row in rows]
-    seconds = np.array([row["seconds"] + SHIFT_SECONDS[row["set"]] for row in rows])
-    refit(Calibration(CARD, calls, seconds), options.rounds, options.prune)
+    refit(Calibration(options.card, calls, seconds), options.rounds, options.prune)
 
 
 def store(options: argparse.Namespace) -> None:
-    """add the calls that tests/validation/gpu/libraries.py measured to the files of their role"""
+    """add the calls that a script of tests/validation/gpu measured to the files of their role"""
     calls = read_rows(options.file)
-    for kind, held_out in itertools.product(KINDS, (False, True)):
-        path = (HELD_OUT if held_out else FITTED_ON) / f"h100-{kind}.csv"
+    for kind, held_out in itertools.product(KINDS if options.card == CARD else H200_KINDS, (False, True)):
+        path = (HELD_OUT if held_out else FITTED_ON) / f"{options.card.partition('-')[0]}-{kind}.csv"
         with path.open() as file:
             columns = file.readline().strip().split(",")
         with path.open("a", newline="") as file:
             writer = csv.DictWriter(file, columns, extrasaction="ignore", lineterminator="\n")
             for call in (call for call in calls if (call["kind"], call["held_out"]) == (kind, held_out)):
                 flags = {name: str(value).lower() for name, value in call.items() if isinstance(value, bool)}
-                times = {"seconds": f"{call['seconds']:.4g}", "cold_seconds": f"{call['cold_kernel_seconds']:.4g}"}
+                times = {
+                    "seconds": f"{call['seconds']:.4g}",
+                    "cold_seconds": f"{call.get('cold_kernel_seconds', 0):.4g}",
+                }
                 writer.writerow(call | flags | times | {"set": "held out" if call["held_out"] else "development"})
 
 
@@ -128,6 +142,8 @@ def main() -> None:
     for command in (figures, networks, fit, store):
         parsers[command] = commands.add_parser(command.__name__, help=command.__doc__)
         parsers[command].set_defaults(run=command)
+    for command in (fit, store):
+        parsers[command].add_argument("--card", choices=[CARD, "h200"], default=CARD)
     parsers[fit].add_argument("--rounds", type=int, default=15)
     parsers[fit].add_argument("--prune", action="store_true", help="drop the costs that the fit does not need")
     parsers[networks].add_argument("python", help="one that has PyTorch's CUDA build")

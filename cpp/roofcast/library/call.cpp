@@ -1,6 +1,7 @@
 #include "roofcast/library/call.hpp"
 
 #include "roofcast/base/format.hpp"
+#include "roofcast/library/fourier_passes.hpp"
 #include "roofcast/library/sizes.hpp"
 
 namespace roofcast::library {
@@ -17,6 +18,8 @@ void check_kind(const Gemm& call) {
   check_size("n", call.n);
   check_size("k", call.k);
   check_size("batch", call.batch);
+  check_size("alignment", call.alignment, 1, vector_bytes);
+  if (call.tf32_parts && call.dtype != DataType::c32) fail("tf32_parts is for c32, not {}", name_of(call.dtype));
   if (call.f16_sums && call.dtype != DataType::f16) fail("f16_sums is for f16, not {}", name_of(call.dtype));
 }
 
@@ -54,14 +57,37 @@ void check_kind(const VectorCall& call) {
   check_size("channels", call.channels, 1, call.elements);
 }
 
+void check_kind(const Fourier& call) {
+  for (const std::int64_t side : call.size) check_size("size", side);
+  check_size("batch", call.batch);
+  if (call.dtype != DataType::f16 && call.dtype != DataType::f32 && call.dtype != DataType::f64)
+    fail("a transform's dtype is that of a number's parts: f16, f32 or f64, not {}", name_of(call.dtype));
+}
+
+void check_kind(const RandomNumbers& call) {
+  check_size("elements", call.elements, 1, most_elements);
+  if (call.dtype != DataType::f32 && call.dtype != DataType::f64)
+    fail("random numbers are f32 or f64, not {}", name_of(call.dtype));
+}
+
+void check_kind(const SparseProduct& call) {
+  check_size("rows", call.rows, 1, most_elements);
+  check_size("columns", call.columns, 1, most_elements);
+  check_size("nonzeros", call.nonzeros, 1, most_elements);
+  check_size("vectors", call.vectors);
+}
+
 Operand input(std::string_view name, double bytes) { return {name, bytes, true, false}; }
 Operand output(std::string_view name, double bytes) { return {name, bytes, false, true}; }
 
 std::vector<Operand> kind_operands(const Gemm& call) {
   const int bytes = bytes_of(call.dtype);
-  return {input("A", product(call.batch, call.m, call.k, bytes)),
-          input("B", product(call.batch, call.k, call.n, bytes)),
-          {"C", product(call.batch, call.m, call.n, result_bytes_of(call)), call.adds_to_c, true}};
+  std::vector<Operand> operands{
+      input("A", product(call.shared_a ? 1 : call.batch, call.m, call.k, bytes)),
+      input("B", product(call.shared_b ? 1 : call.batch, call.k, call.n, bytes)),
+      {"C", product(call.batch, call.m, call.n, result_bytes_of(call)), call.adds_to_c, true}};
+  if (call.keeps_sums) operands.push_back(output("sums", operands.back().bytes));
+  return operands;
 }
 
 std::vector<Operand> kind_operands(const Convolution& call) {
@@ -91,6 +117,8 @@ std::vector<Operand> kind_operands(const VectorCall& call) {
       return {both("x"), both("y")};
     case VectorOperation::scal:
       return {both("x")};
+    case VectorOperation::fill:
+      return {output("x", bytes)};
     case VectorOperation::axpy:
       return {input("x", bytes), both("y")};
     case VectorOperation::dot:
@@ -104,6 +132,27 @@ std::vector<Operand> kind_operands(const VectorCall& call) {
     default:
       return {input("x", bytes), output("y", bytes)};
   }
+}
+
+std::vector<Operand> kind_operands(const Fourier& call) {
+  const double complex_bytes = 2 * points_of(call) * bytes_of(call.dtype);
+  const double other_bytes = call.real ? product(call.batch, volume(call.size), bytes_of(call.dtype)) : complex_bytes;
+  return {input("input", call.inverse ? complex_bytes : other_bytes),
+          output("output", call.inverse ? other_bytes : complex_bytes)};
+}
+
+std::vector<Operand> kind_operands(const RandomNumbers& call) {
+  return {output("numbers", product(call.elements, bytes_of(call.dtype)))};
+}
+
+std::vector<Operand> kind_operands(const SparseProduct& call) {
+  const int index_bytes = call.wide_indices ? 8 : 4;
+  const double row_bytes = product(call.vectors, bytes_of(call.dtype));
+  return {input("starts", product(call.coo ? call.nonzeros : call.rows + 1, index_bytes)),
+          input("indices", product(call.nonzeros, index_bytes)),
+          input("values", product(call.nonzeros, bytes_of(call.dtype))),
+          input("B", product(call.transposed ? call.rows : call.columns, row_bytes)),
+          {"C", product(call.transposed ? call.columns : call.rows, row_bytes), call.adds_to_c, true}};
 }
 
 }  // namespace

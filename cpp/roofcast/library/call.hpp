@@ -1,9 +1,9 @@
 // The calls of NVIDIA's closed libraries are known by their shapes alone.
 //
-// A LibraryCall is one of four kinds. It has operands (the arrays that it reads and writes) and named fields (how files
-// store it). timing.hpp gives its time on a card: each kind breaks into stages (stage.hpp), which are tiled products
-// (tiling.hpp), passes over memory (pass.hpp) or fused attention. costs.hpp has what each family of the libraries'
-// kernels costs beyond the card's own figures.
+// A LibraryCall is one of a few kinds. It has operands (the arrays that it reads and writes) and named fields (how
+// files store it). timing.hpp gives its time on a card: each kind breaks into stages (stage.hpp), which are tiled
+// products (tiling.hpp), passes over memory (pass.hpp) or fused attention. costs.hpp has what each family of the
+// libraries' kernels costs beyond the card's own figures.
 #pragma once
 
 #include <array>
@@ -32,6 +32,13 @@ struct Gemm {
   bool f16_sums = false;      ///< sums in f16, which GeForce cards do twice as fast
   bool f32_result = false;    ///< C is f32, though A and B are narrower
   bool padded_rows = false;   ///< rows start at multiples of 16 bytes, whatever their length
+  bool shared_a = false;      ///< one A serves the whole batch
+  bool shared_b = false;
+  bool pedantic = false;        ///< tensor cores are forbidden
+  bool tf32_parts = false;      ///< c32 is multiplied by tensor cores
+  bool gelu = false;            ///< C goes through a GELU, or its gradient
+  bool keeps_sums = false;      ///< what goes into the GELU is stored too
+  std::int64_t alignment = 16;  ///< in bytes, where pointers or leading dimensions allow less than the sizes do
 
   auto operator<=>(const Gemm&) const = default;
 };
@@ -93,6 +100,7 @@ enum class VectorOperation : std::uint8_t {
   batch_norm_inference,
   batch_norm_training,
   batch_norm_backward,
+  fill,
 };
 
 /// Describes work that streams through its arrays.
@@ -106,10 +114,52 @@ struct VectorCall {
   auto operator<=>(const VectorCall&) const = default;
 };
 
-using LibraryCall = std::variant<Gemm, Convolution, Attention, VectorCall>;
+/// Describes a batch of Fourier transforms.
+struct Fourier {
+  Sides size{1, 1, 1};
+  std::int64_t batch = 1;
+  DataType dtype = DataType::f32;  ///< of a real number, or of each part of a complex one
+  bool real = false;               ///< the input is real, or the output of an inverse
+  bool inverse = false;
+
+  auto operator<=>(const Fourier&) const = default;
+};
+
+enum class Generator : std::uint8_t { xorwow, philox, mrg32k3a, mtgp32, mt19937, sobol };
+enum class Distribution : std::uint8_t { bits, uniform, normal, log_normal, poisson };
+
+struct RandomNumbers {
+  std::int64_t elements = 1;
+  Generator generator = Generator::xorwow;
+  Distribution distribution = Distribution::uniform;
+  DataType dtype = DataType::f32;  ///< f64 also stands for integers of 64 bits
+  bool seeds = false;              ///< the generator's states are set up first
+
+  auto operator<=>(const RandomNumbers&) const = default;
+};
+
+/// Describes the product of a sparse matrix and some dense vectors.
+struct SparseProduct {
+  std::int64_t rows = 1;
+  std::int64_t columns = 1;
+  std::int64_t nonzeros = 1;
+  std::int64_t vectors = 1;
+  DataType dtype = DataType::f32;
+  bool coo = false;  ///< else it is CSR
+  bool transposed = false;
+  bool row_order = false;     ///< of the dense matrices
+  bool wide_indices = false;  ///< they have 64 bits
+  bool adds_to_c = false;
+  bool scattered = true;  ///< entries that follow each other lie in columns far apart
+
+  auto operator<=>(const SparseProduct&) const = default;
+};
+
+using LibraryCall = std::variant<Gemm, Convolution, Attention, VectorCall, Fourier, RandomNumbers, SparseProduct>;
 
 /// These name the alternatives of LibraryCall, in order.
-inline constexpr std::array<std::string_view, 4> kind_names{"gemm", "convolution", "attention", "vector"};
+inline constexpr std::array<std::string_view, 7> kind_names{"gemm",    "convolution", "attention", "vector",
+                                                            "fourier", "random",      "sparse"};
 std::string_view kind_of(const LibraryCall& call);
 
 /// Returns a name for reports, such as "gemm bf16 8192x768x3072". Calls that differ only in layout share a name.
@@ -145,6 +195,7 @@ struct Operand {
 
 /// A gemm has A, B and C. A convolution has the image, the filter and the output, or their gradients. Attention has Q,
 /// K, V and O, and backward also dO, dQ, dK and dV. A vector call has x, then y and z where there are any.
+/// A transform has its input and output. A sparse product has row starts, column indices, values, B and C.
 std::vector<Operand> operands_of(const LibraryCall& call);
 
 }  // namespace roofcast::library

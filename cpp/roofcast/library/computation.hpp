@@ -8,6 +8,8 @@
 #include <cstdint>
 #include <variant>
 
+#include "roofcast/library/call.hpp"
+
 namespace roofcast::library {
 
 /// c16, c32 and c64 are pairs of f16, f32 and f64. `other` cannot be computed with.
@@ -73,12 +75,9 @@ struct Reduction {
   Array x, y, result;
 };
 
-enum class Generator : std::uint8_t { xorwow, philox };
-enum class Distribution : std::uint8_t { bits, uniform, normal, log_normal, poisson };
-
 struct RandomFill {
-  Array numbers;  ///< It is one contiguous column.
-  Generator generator = Generator::xorwow;
+  Array numbers;                            ///< It is one contiguous column.
+  Generator generator = Generator::xorwow;  ///< Philox stands for all others.
   Distribution distribution = Distribution::bits;
   std::uint64_t seed = 0;
   std::uint64_t first_word = 0;  ///< So many of the generator's 32-bit words have been used.
@@ -86,7 +85,36 @@ struct RandomFill {
   double deviation = 1;
 };
 
+/// Each matrix of the array holds the planes of a volume, side by side.
+struct Planes {
+  Array array;
+  std::int64_t columns = 1;  ///< from one plane to the next
+};
+
+/// This is a Fourier transform, which is not scaled in either direction.
+struct Transform {
+  Planes input, output;
+  Sides size{1, 1, 1};
+  bool inverse = false;
+};
+
+/// c = alpha a b + beta c, where a is sparse.
+struct SparseSum {
+  Array starts, indices, values;  ///< In COO, `starts` are the entries' rows.
+  Array b, c, alpha, beta;
+  bool coo = false;
+  bool transposed = false;
+  int base = 0;  ///< Indices count from this.
+};
+
+/// Finds where each row starts among entries that are sorted by their rows.
+struct RowStarts {
+  Array rows, starts;
+  int base = 0;
+};
+
 /// With the first, the call's results are guessed.
-using Computation = std::variant<std::monostate, Product, Combination, Rotation, Reduction, RandomFill>;
+using Computation = std::variant<std::monostate, Product, Combination, Rotation, Reduction, RandomFill, Transform,
+                                 SparseSum, RowStarts>;
 
 }  // namespace roofcast::library

@@ -23,6 +23,31 @@ const Members<PassCosts, double> pass_members{
     {"start_cycles", &PassCosts::start_cycles},
     {"element_cycles", &PassCosts::element_cycles},
     {"dram_share", &PassCosts::dram_share},
+    {"overlap_exponent", &PassCosts::overlap_exponent},
+};
+
+const Members<FourierCosts, double> fourier_members{
+    {"block_point_cycles", &FourierCosts::block_point_cycles},
+    {"mixed_radix_loss", &FourierCosts::mixed_radix_loss},
+    {"prime_levels", &FourierCosts::prime_levels},
+    {"narrow_loss", &FourierCosts::narrow_loss},
+};
+
+const Members<GeneratorCosts, double> generator_members{
+    {"start_cycles", &GeneratorCosts::start_cycles},
+    {"word_cycles", &GeneratorCosts::word_cycles},
+    {"uniform_cycles", &GeneratorCosts::uniform_cycles},
+    {"normal_cycles", &GeneratorCosts::normal_cycles},
+    {"exponential_cycles", &GeneratorCosts::exponential_cycles},
+    {"poisson_cycles", &GeneratorCosts::poisson_cycles},
+    {"double_factor", &GeneratorCosts::double_factor},
+};
+
+const Members<SparseCosts, double> sparse_members{
+    {"row_entries", &SparseCosts::row_entries},
+    {"atomic_loss", &SparseCosts::atomic_loss},
+    {"requests_per_gather", &SparseCosts::requests_per_gather},
+    {"l2_share", &SparseCosts::l2_share},
 };
 
 const Members<AttentionCosts, double> attention_members{
@@ -46,6 +71,7 @@ const Members<Costs, TileCosts> product_families{
     {"unaligned_halves", &Costs::unaligned_halves},
     {"fp32", &Costs::fp32},
     {"fp64", &Costs::fp64},
+    {"complex_tf32", &Costs::complex_tf32},
     {"gemv", &Costs::gemv},
     {"skinny", &Costs::skinny},
     {"convolution", &Costs::convolution},
@@ -70,6 +96,18 @@ const Members<Costs, PassCosts> pass_families{
     {"depthwise_gradient", &Costs::depthwise_gradient},
     {"decoding", &Costs::decoding},
     {"attention_sums", &Costs::attention_sums},
+    {"gelu", &Costs::gelu},
+    {"fourier_pass", &Costs::fourier_pass},
+    {"csr_vector", &Costs::csr_vector},
+    {"coo_vector", &Costs::coo_vector},
+    {"csr_columns", &Costs::csr_columns},
+    {"coo_columns", &Costs::coo_columns},
+    {"sparse_rows", &Costs::sparse_rows},
+};
+
+const Members<Costs, GeneratorCosts> generator_families{
+    {"xorwow", &Costs::xorwow}, {"philox", &Costs::philox},   {"mrg32k3a", &Costs::mrg32k3a},
+    {"mtgp32", &Costs::mtgp32}, {"mt19937", &Costs::mt19937}, {"sobol", &Costs::sobol},
 };
 
 const Members<Costs, AttentionCosts> attention_families{
@@ -112,6 +150,9 @@ Costs costs_from(const CostTable& table) {
   read_group("product", product_families, tile_members, costs, unread);
   read_group("pass", pass_families, pass_members, costs, unread);
   read_group("attention", attention_families, attention_members, costs, unread);
+  read_section("fourier", fourier_members, costs.fourier, unread);
+  read_section("sparse", sparse_members, costs.sparse, unread);
+  read_group("random", generator_families, generator_members, costs, unread);
   if (!unread.empty()) fail("the libraries have no cost '{}'", unread.begin()->first);
   return costs;
 }

@@ -31,6 +31,32 @@ struct PassCosts {
   double start_cycles = 0;
   double element_cycles = 0;  ///< of one SM
   double dram_share = 1;
+  double overlap_exponent = std::numeric_limits<double>::infinity();  ///< of the norm in which the limits combine
+};
+
+struct FourierCosts {
+  double block_point_cycles = 0;  ///< that a block takes for each point of its transform, alone on its SM
+  double mixed_radix_loss = 0;    ///< more instructions where the length is no power of two
+  double prime_levels = 0;        ///< a prime factor above 7 costs as much as so many powers of two, times itself
+  double narrow_loss = 0;         ///< more traffic for the longest strided transforms
+};
+
+/// The cycles are of one SM, for one number.
+struct GeneratorCosts {
+  double start_cycles = 0;
+  double word_cycles = 0;  ///< for 32 random bits, to which each distribution adds its own
+  double uniform_cycles = 0;
+  double normal_cycles = 0;
+  double exponential_cycles = 0;
+  double poisson_cycles = 0;
+  double double_factor = 1;  ///< on the distribution's cycles
+};
+
+struct SparseCosts {
+  double row_entries = 0;          ///< a row costs as much as so many entries
+  double atomic_loss = 0;          ///< more time for an entry of a transposed matrix
+  double requests_per_gather = 1;  ///< to L2, where entries are scattered
+  double l2_share = 1;             ///< of L2, that the gathered array keeps beside the streams
 };
 
 struct AttentionCosts {
@@ -49,6 +75,7 @@ struct Costs {
   TileCosts unaligned_halves;  ///< and those that load less, which cannot be asynchronous
   TileCosts fp32;
   TileCosts fp64;
+  TileCosts complex_tf32;
   TileCosts gemv;
   TileCosts skinny;  ///< FP32 products of a few rows
   TileCosts convolution;
@@ -71,6 +98,17 @@ struct Costs {
   PassCosts depthwise_gradient;
   PassCosts decoding;  ///< attention for a few queries
   PassCosts attention_sums;
+  PassCosts gelu;          ///< within a product's kernel
+  PassCosts fourier_pass;  ///< an element is one point of 8 bytes, for each power of two in the length
+  PassCosts csr_vector;    ///< an element is one entry, for each vector
+  PassCosts coo_vector;
+  PassCosts csr_columns;
+  PassCosts coo_columns;
+  PassCosts sparse_rows;  ///< or for each 64 of them
+
+  FourierCosts fourier;
+  SparseCosts sparse;
+  GeneratorCosts xorwow, philox, mrg32k3a, mtgp32, mt19937, sobol;
 
   AttentionCosts attention;
   AttentionCosts attention_backward;

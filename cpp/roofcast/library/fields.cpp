@@ -33,7 +33,18 @@ const Names& names_for(VectorOperation /*any*/) {
                            "asum",
                            "batch_norm_inference",
                            "batch_norm_training",
-                           "batch_norm_backward"};
+                           "batch_norm_backward",
+                           "fill"};
+  return names;
+}
+
+const Names& names_for(Generator /*any*/) {
+  static const Names names{"xorwow", "philox", "mrg32k3a", "mtgp32", "mt19937", "sobol"};
+  return names;
+}
+
+const Names& names_for(Distribution /*any*/) {
+  static const Names names{"bits", "uniform", "normal", "log_normal", "poisson"};
   return names;
 }
 
@@ -56,6 +67,13 @@ void each_field(Gemm& call, const auto& visit) {
   visit("f16_sums", call.f16_sums, Need::optional);
   visit("f32_result", call.f32_result, Need::optional);
   visit("padded_rows", call.padded_rows, Need::optional);
+  visit("shared_a", call.shared_a, Need::optional);
+  visit("shared_b", call.shared_b, Need::optional);
+  visit("pedantic", call.pedantic, Need::optional);
+  visit("tf32_parts", call.tf32_parts, Need::optional);
+  visit("gelu", call.gelu, Need::optional);
+  visit("keeps_sums", call.keeps_sums, Need::optional);
+  visit("alignment", call.alignment, Need::optional);
 }
 
 void each_field(Convolution& call, const auto& visit) {
@@ -91,6 +109,36 @@ void each_field(VectorCall& call, const auto& visit) {
   visit("dtype", call.dtype, Need::optional);
   visit("channels", call.channels, Need::optional);
   visit("channels_last", call.channels_last, Need::optional);
+}
+
+void each_field(Fourier& call, const auto& visit) {
+  visit("size", call.size, Need::required);
+  visit("batch", call.batch, Need::optional);
+  visit("dtype", call.dtype, Need::optional);
+  visit("real", call.real, Need::optional);
+  visit("inverse", call.inverse, Need::optional);
+}
+
+void each_field(RandomNumbers& call, const auto& visit) {
+  visit("elements", call.elements, Need::required);
+  visit("generator", call.generator, Need::optional);
+  visit("distribution", call.distribution, Need::optional);
+  visit("dtype", call.dtype, Need::optional);
+  visit("seeds", call.seeds, Need::optional);
+}
+
+void each_field(SparseProduct& call, const auto& visit) {
+  visit("rows", call.rows, Need::required);
+  visit("columns", call.columns, Need::required);
+  visit("nonzeros", call.nonzeros, Need::required);
+  visit("vectors", call.vectors, Need::optional);
+  visit("dtype", call.dtype, Need::optional);
+  visit("coo", call.coo, Need::optional);
+  visit("transposed", call.transposed, Need::optional);
+  visit("row_order", call.row_order, Need::optional);
+  visit("wide_indices", call.wide_indices, Need::optional);
+  visit("adds_to_c", call.adds_to_c, Need::optional);
+  visit("scattered", call.scattered, Need::optional);
 }
 
 std::string text_of(std::int64_t value) { return std::to_string(value); }
@@ -142,7 +190,8 @@ Fields with_all_sides(Fields fields) {
 }
 
 LibraryCall default_call(std::string_view kind) {
-  for (const LibraryCall& call : std::initializer_list<LibraryCall>{Gemm{}, Convolution{}, Attention{}, VectorCall{}}) {
+  for (const LibraryCall& call : std::initializer_list<LibraryCall>{Gemm{}, Convolution{}, Attention{}, VectorCall{},
+                                                                    Fourier{}, RandomNumbers{}, SparseProduct{}}) {
     if (kind_of(call) == kind) return call;
   }
   fail("'{}' is no kind of library call; {}", kind, suggestion(kind, {kind_names.begin(), kind_names.end()}));
@@ -175,6 +224,22 @@ std::string title_of(const Attention& call) {
 
 std::string title_of(const VectorCall& call) {
   return formatted("{} {} {}", text_of(call.operation), name_of(call.dtype), call.elements);
+}
+
+std::string title_of(const Fourier& call) {
+  return formatted("fft{} {} {}{}", call.real ? " real" : "", name_of(call.dtype),
+                   call.batch > 1 ? formatted("{} of ", call.batch) : "",
+                   call.size[0] * call.size[1] > 1 ? flat_text(call.size) : text_of(call.size[2]));
+}
+
+std::string title_of(const RandomNumbers& call) {
+  return formatted("random {} {} {} by {}", text_of(call.distribution), name_of(call.dtype), call.elements,
+                   text_of(call.generator));
+}
+
+std::string title_of(const SparseProduct& call) {
+  return formatted("{} {} {}x{} with {}{}", call.vectors > 1 ? "spmm" : "spmv", name_of(call.dtype), call.rows,
+                   call.columns, call.nonzeros, call.vectors > 1 ? formatted(" by {}", call.vectors) : "");
 }
 
 }  // namespace

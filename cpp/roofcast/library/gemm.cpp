@@ -2,6 +2,7 @@
 // it launches.
 #include <numeric>
 
+#include "roofcast/library/pass.hpp"
 #include "roofcast/library/sizes.hpp"
 #include "roofcast/library/tiling.hpp"
 
@@ -44,10 +45,14 @@ Pitches pitches_of(const Gemm& call) {
           call.n * result_bytes_of(call)};
 }
 
-bool is_aligned(const Gemm& call) {
+/// Returns the widest load, up to a vector, with which every row can start.
+std::int64_t row_alignment_bytes(const Gemm& call) {
   const auto [a, b, c] = pitches_of(call);
-  return call.padded_rows || std::gcd(std::gcd(a, b), c) % vector_bytes == 0;
+  return std::gcd(call.alignment,
+                  call.padded_rows ? vector_bytes : std::gcd(std::gcd(a, b), std::gcd(c, vector_bytes)));
 }
+
+bool is_aligned(const Gemm& call) { return row_alignment_bytes(call) == vector_bytes; }
 
 Product product_of(const Gemm& call, const Setting& setting) {
   const bool complex = call.dtype == DataType::c32 || call.dtype == DataType::c64;
@@ -63,7 +68,9 @@ Product product_of(const Gemm& call, const Setting& setting) {
           .a_load_cost = cost(pitches.a),
           .b_load_cost = cost(pitches.b),
           .store_cost = cost(pitches.c),
-          .dram = setting.dram_bytes()};
+          .dram = setting.dram_bytes(),
+          .shared_a = call.shared_a,
+          .shared_b = call.shared_b};
 }
 
 Stage tensor_product(const Gemm& call, const Product& product, const Arithmetic& pipe, const Setting& setting) {
@@ -72,8 +79,7 @@ Stage tensor_product(const Gemm& call, const Product& product, const Arithmetic&
   Arithmetic per_warp = pipe;
   per_warp.flops_per_cycle *= setting.device.tensor.mma_share;
   if (!is_aligned(call)) {
-    const auto [a, b, c] = pitches_of(call);
-    const bool whole_words = std::gcd(std::gcd(a, b), c) % bytes_of(DataType::f32) == 0;
+    const bool whole_words = row_alignment_bytes(call) % bytes_of(DataType::f32) == 0;
     const TileCosts& narrow_loads = whole_words ? costs.unaligned : costs.unaligned_halves;
     Stage stage = fastest_tiling(
         product, {{narrow_loads, per_warp, small_and_large_tiles(), 128, full_sm_outputs / 2, splits_k}}, setting);
@@ -96,7 +102,8 @@ Stage tensor_product(const Gemm& call, const Product& product, const Arithmetic&
 Stage gemm_stage(const Gemm& call, const Setting& setting) {
   const Costs& costs = setting.costs;
   const Product product = product_of(call, setting);
-  const Arithmetic pipe = setting.arithmetic(call.dtype, true, call.f16_sums);
+  const Arithmetic pipe =
+      setting.arithmetic(call.tf32_parts ? DataType::tf32 : call.dtype, !call.pedantic, call.f16_sums);
   const bool narrow = bytes_of(call.dtype) < bytes_of(DataType::f32);
   const bool vector_on_tensor_cores = narrow && pipe.tensor_cores && is_aligned(call);
   if (std::min(call.m, call.n) == 1 && !vector_on_tensor_cores) {
@@ -107,6 +114,12 @@ Stage gemm_stage(const Gemm& call, const Setting& setting) {
     return fastest_tiling(product, {{costs.fp64, pipe, fp64_tiles, 128, full_sm_outputs / 4, call.batch == 1}},
                           setting);
   }
+  if (call.tf32_parts && pipe.tensor_cores) {
+    Arithmetic per_warp = pipe;
+    per_warp.flops_per_cycle *= setting.device.tensor.mma_share;
+    return fastest_tiling(
+        product, {{costs.complex_tf32, per_warp, fp64_tiles, 128, full_sm_outputs / 4, call.batch == 1}}, setting);
+  }
   if (pipe.tensor_cores) return tensor_product(call, product, pipe, setting);
   const Family fp32{costs.fp32, pipe, small_and_large_tiles(), 32, full_sm_outputs, call.batch == 1};
   if (std::min(call.m, call.n) > most_skinny_side) return fastest_tiling(product, {fp32}, setting);
@@ -115,6 +128,16 @@ Stage gemm_stage(const Gemm& call, const Setting& setting) {
 
 }  // namespace
 
-Stages stages_of(const Gemm& call, const Setting& setting) { return {gemm_stage(call, setting)}; }
+Stages stages_of(const Gemm& call, const Setting& setting) {
+  Stages stages{gemm_stage(call, setting)};
+  // The product's own kernel does these, while its tensor cores wait.
+  if (call.gelu)
+    stages.push_back(stage_of({.name = "GELU", .elements = product(call.batch, call.m, call.n), .kernels = 0},
+                              setting.costs.gelu, setting));
+  if (call.keeps_sums)
+    stages.push_back(stage_of(
+        {.name = "keeping the sums", .written_bytes = setting.operands.back().bytes, .kernels = 0}, {}, setting));
+  return stages;
+}
 
 }  // namespace roofcast::library

@@ -1,5 +1,6 @@
 #include "roofcast/library/pass.hpp"
 
+#include "roofcast/base/geometry.hpp"
 #include "roofcast/library/sizes.hpp"
 
 namespace roofcast::library {
@@ -25,20 +26,40 @@ Stage stage_of(const Pass& pass, const PassCosts& costs, const Setting& setting)
                      {"cost", costs.element_cycles, "cycles"},
                      {"sms", sms, "SMs"},
                      {"clock", clock_hz, "Hz"}}};
-  const double in_l2 = l2_seconds(pass.read_bytes, pass.written_bytes, setting.device.l2, clock_hz);
-  const double l2_bytes = pass.read_bytes + pass.written_bytes;
+  const double in_l2 = l2_seconds(pass.read_bytes, pass.written_bytes, setting.device.l2, clock_hz) +
+                       pass.l2_requests / (setting.device.l2.read_requests_per_cycle * clock_hz);
+  const double l2_bytes = pass.read_bytes + pass.written_bytes + pass.l2_requests * sector_bytes;
   const Limit l2{"l2",
                  "L2 bandwidth",
                  in_l2,
                  "traffic / bandwidth",
                  {{"traffic", l2_bytes, "B"}, {"bandwidth", l2_bytes / in_l2, "B/s"}}};
   const Limit dram = setting.dram_limit(pass.dram, costs.dram_share);
-  return {.name = pass.name,
-          .kernels = pass.kernels,
-          .dram_bytes = pass.dram.sum(),
-          .start_seconds = costs.start_cycles / clock_hz,
-          .seconds = std::max({issue.seconds, l2.seconds, dram.seconds}),
-          .limits = {issue, l2, dram}};
+  const double in_fp64 = pass.fp64_instructions / (sms * setting.device.lanes.fp64 * clock_hz);
+  Stage stage{.name = pass.name,
+              .kernels = pass.kernels,
+              .dram_bytes = pass.dram.sum(),
+              .start_seconds = costs.start_cycles / clock_hz,
+              .seconds = overlapped({issue.seconds, l2.seconds, dram.seconds, in_fp64, pass.path_cycles / clock_hz},
+                                    costs.overlap_exponent),
+              .limits = {issue, l2, dram}};
+  if (in_fp64 > 0) {
+    stage.limits.push_back({"fp64",
+                            "FP64 pipe",
+                            in_fp64,
+                            "instructions / (lanes * clock)",
+                            {{"instructions", pass.fp64_instructions, ""},
+                             {"lanes", sms * setting.device.lanes.fp64, ""},
+                             {"clock", clock_hz, "Hz"}}});
+  }
+  if (pass.path_cycles > 0) {
+    stage.limits.push_back({"latency",
+                            "latency",
+                            pass.path_cycles / clock_hz,
+                            "path / clock",
+                            {{"path", pass.path_cycles, "cycles"}, {"clock", clock_hz, "Hz"}}});
+  }
+  return stage;
 }
 
 }  // namespace roofcast::library

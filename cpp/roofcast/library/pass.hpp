@@ -14,6 +14,9 @@ struct Pass {
   double blocks = 0;           ///< where there are too few to fill the card evenly; else 0
   double resident_blocks = 1;  ///< of those, on one SM, that do not slow each other
   int kernels = 1;
+  double l2_requests = 0;        ///< for single sectors, beside the bytes that stream
+  double fp64_instructions = 0;  ///< counted by the thread
+  double path_cycles = 0;        ///< that even one block takes
 };
 
 /// Returns one that reads and writes each of the call's operands once.

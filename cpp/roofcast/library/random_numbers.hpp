@@ -147,7 +147,7 @@ inline void fill_with_random_numbers(const RandomFill& fill, std::byte* numbers)
   const int words = words_per_draw(fill);
   const std::int64_t draws = draws_of(fill);
   Words block{}, drawn{};
-  if (fill.generator == Generator::philox) {
+  if (fill.generator != Generator::xorwow) {
     const std::uint64_t blocks = bytes_of(fill.numbers.type) / 4;  // A stream gives four numbers in its turn.
     for (std::int64_t draw = 0; draw < draws; ++draw) {
       const std::uint64_t word = fill.first_word + draw * words, place = word / block.size();

@@ -84,8 +84,11 @@ Tiling tiling_of(const Product& product, const Family& family, Tile tile, double
   tiling.latency_seconds =
       tiling.waves * (tiling.steps * costs.step_cycles + costs.tile_cycles + store_cycles) / clock_hz;
 
-  const double a_reads = std::max(1.0, across / costs.sharing_sms) * product.m * product.a_load_cost;
-  const double b_reads = std::max(1.0, down / costs.sharing_sms) * product.n * product.b_load_cost;
+  const auto reads = [&](double tiles, bool shared) {
+    return std::max(shared ? 1 / product.batch : 1, tiles / costs.sharing_sms);
+  };
+  const double a_reads = reads(across, product.shared_a) * product.m * product.a_load_cost;
+  const double b_reads = reads(down, product.shared_b) * product.n * product.b_load_cost;
   const double read_bytes = product.batch * (a_reads + b_reads) * product.k * product.operand_bytes;
   tiling.l2_bytes = read_bytes + stored_bytes;
   tiling.l2_seconds = l2_seconds(read_bytes, stored_bytes, device.l2, clock_hz);

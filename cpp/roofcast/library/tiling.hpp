@@ -36,6 +36,8 @@ struct Product {
   double b_load_cost = 1;
   double store_cost = 1;
   DramBytes dram{};
+  bool shared_a = false;  ///< by the whole batch, whose SMs then share its reads too
+  bool shared_b = false;
 };
 
 /// Returns tiles of 64 to 256 a side, which most of the libraries' kernels have.

@@ -74,8 +74,12 @@ CallTime time_of(const LibraryCall& call, const Device& device, const Conditions
        {{"kernels", static_cast<double>(time.kernels), ""}, {"gap", gap, "s"}, {"startup", start_seconds, "s"}}});
   std::stable_sort(time.limits.begin(), time.limits.end(),
                    [](const Limit& a, const Limit& b) { return a.seconds > b.seconds; });
+  const bool is_blas_or_dnn = call.index() <= LibraryCall(VectorCall{}).index();
   time.assumptions = {
-      "Library calls are timed from their shapes, with costs fitted to cuBLAS 13 and cuDNN 9 on an H100."};
+      is_blas_or_dnn
+          ? "Library calls are timed from their shapes, with costs fitted to cuBLAS 13 and cuDNN 9 on an H100."
+          : "Calls of cuFFT, cuRAND and cuSPARSE are timed from their shapes, with costs fitted to CUDA 13's on an "
+            "H200."};
   if (!main.doubt.empty()) time.assumptions.push_back(std::move(main.doubt));
   return time;
 }

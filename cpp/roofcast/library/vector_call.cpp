@@ -43,6 +43,9 @@ Stages stages_of(const VectorCall& call, const Setting& setting) {
     case VectorOperation::batch_norm_training:
     case VectorOperation::batch_norm_backward:
       return {batch_norm_training(call, pass, setting)};
+    case VectorOperation::fill:  // A thread stores a whole vector at once.
+      pass.elements = pass.written_bytes / vector_bytes;
+      return {stage_of(pass, costs.elementwise, setting)};
     default:
       return {stage_of(pass, costs.elementwise, setting)};
   }

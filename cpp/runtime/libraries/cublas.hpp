@@ -14,6 +14,7 @@ namespace roofcast::runtime::cublas {
 // These are values of cublasStatus_t.
 inline constexpr int success = 0;
 inline constexpr int not_initialised = 1;
+inline constexpr int allocation_failed = 3;
 inline constexpr int invalid_value = 7;
 inline constexpr int execution_failed = 13;
 inline constexpr int not_supported = 15;
@@ -25,6 +26,7 @@ struct Handle {
   int atomics_mode = 0;
   int emulation_strategy = 0;
   int sm_count_target = 0;
+  std::uint64_t workspace = 0;
 };
 
 // These are values of cublasComputeType_t. Each is followed by its pedantic form.

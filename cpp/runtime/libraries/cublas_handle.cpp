@@ -3,6 +3,8 @@
 
 #include "copies.hpp"
 #include "libraries/cublas.hpp"
+#include "memory.hpp"
+#include "roofcast/library/workspace.hpp"
 
 namespace roofcast::runtime::cublas {
 namespace {
@@ -21,7 +23,7 @@ StatusWords words_for(int status) {
   constexpr std::array<StatusWords, 10> all{{
       {success, "CUBLAS_STATUS_SUCCESS", "success"},
       {not_initialised, "CUBLAS_STATUS_NOT_INITIALIZED", "the library was not initialized"},
-      {3, "CUBLAS_STATUS_ALLOC_FAILED", "the resource allocation failed"},
+      {allocation_failed, "CUBLAS_STATUS_ALLOC_FAILED", "the resource allocation failed"},
       {invalid_value, "CUBLAS_STATUS_INVALID_VALUE", "an unsupported value or parameter was passed to the function"},
       {8, "CUBLAS_STATUS_ARCH_MISMATCH", "the card lacks a feature that the function needs"},
       {11, "CUBLAS_STATUS_MAPPING_ERROR", "an access to the card's memory failed"},
@@ -92,19 +94,28 @@ library::Array vector_at(Data data, int type, std::int64_t elements, std::int64_
   return {address_of(data) + offset_bytes, number, elements, 1, 1, step};
 }
 
-ROOFCAST_EXPORT int cublasCreate_v2(Handle** handle) {
+ROOFCAST_EXPORT int cublasLtCreate(Handle** handle) {
   if (handle == nullptr) return invalid_value;
   *handle = new Handle;
   return success;
 }
 
-ROOFCAST_EXPORT int cublasDestroy_v2(const Handle* handle) {
-  delete handle;
-  return handle == nullptr ? not_initialised : success;
+ROOFCAST_EXPORT int cublasCreate_v2(Handle** handle) {
+  if (handle == nullptr) return invalid_value;
+  const int failure = driver_call([&] {
+    const size_t bytes = library::blas_handle_bytes(card().attributes[major_attribute]);
+    *handle = new Handle{.workspace = allocate(bytes, Allocation::Kind::device)};
+  });
+  return failure == 0 ? success : allocation_failed;
 }
 
-ROOFCAST_EXPORT int cublasLtCreate(Handle** handle) { return cublasCreate_v2(handle); }
-ROOFCAST_EXPORT int cublasLtDestroy(const Handle* handle) { return cublasDestroy_v2(handle); }
+ROOFCAST_EXPORT int cublasDestroy_v2(const Handle* handle) {
+  if (handle == nullptr) return not_initialised;
+  if (handle->workspace != 0) driver_call([&] { release(handle->workspace); });
+  delete handle;
+  return success;
+}
+ROOFCAST_ALIAS(cublasLtDestroy, cublasDestroy_v2);
 
 #define ROOFCAST_SETTING(setter, getter, member)                                      \
   ROOFCAST_EXPORT int setter(Handle* handle, decltype(Handle::member) value) {        \

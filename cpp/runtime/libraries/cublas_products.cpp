@@ -1,5 +1,6 @@
 // This file has gemm in all its forms, gemv and ger.
 #include <algorithm>
+#include <numeric>
 
 #include "libraries/cublas.hpp"
 #include "roofcast/library/sizes.hpp"
@@ -23,25 +24,32 @@ int compute_type_of(int type) {
 bool is_form_of(int compute_type, int base) { return compute_type == base || compute_type == base + 1; }
 
 /// f32 data goes to the tensor cores where the call or the handle allows a narrower type.
-DataType multiplied_type(DataType stored, int compute_type, int math_mode) {
+bool allows_tf32(int compute_type, int math_mode) {
   constexpr int first_fast_compute = 74;  // The range holds FAST_16F, FAST_16BF and FAST_TF32.
   constexpr int last_fast_compute = 77;
   constexpr int math_mode_mask = 0x7;
   constexpr int tensor_op_math = 1;
   constexpr int tf32_math = 3;
   const int math = math_mode & math_mode_mask;
-  const bool allowed = (compute_type >= first_fast_compute && compute_type <= last_fast_compute) ||
-                       (compute_type == compute_f32 && (math == tensor_op_math || math == tf32_math));
-  return stored == DataType::f32 && allowed ? DataType::tf32 : stored;
+  return (compute_type >= first_fast_compute && compute_type <= last_fast_compute) ||
+         (compute_type == compute_f32 && (math == tensor_op_math || math == tf32_math));
 }
 
 bool is_transposed(const Array& matrix) { return matrix.row_step != 1; }
 
-bool is_padded(const Array& matrix) {
-  return (is_transposed(matrix) ? matrix.row_step : matrix.column_step) * bytes_of(matrix.type) %
-             library::vector_bytes ==
-         0;
+/// Returns the widest load, up to a vector, with which every column can start: as they lie, or if they were packed.
+Long alignment_bytes(std::initializer_list<Array> matrices, bool packed) {
+  Long alignment = library::vector_bytes;
+  for (const Array& matrix : matrices) {
+    const Array stored = is_transposed(matrix) ? matrix.transposed() : matrix;
+    const Long elements = packed ? stored.rows : std::gcd(stored.column_step, stored.batch > 1 ? stored.batch_step : 0);
+    const Long start = packed || matrix.listed ? 0 : static_cast<Long>(matrix.address);
+    alignment = std::gcd(std::gcd(alignment, start), elements * bytes_of(matrix.type));
+  }
+  return alignment;
 }
+
+bool is_shared(const Array& matrix) { return matrix.batch > 1 && matrix.batch_step == 0 && !matrix.listed; }
 
 /// A batch that comes as a list of pointers has no operand that L2 could be said to hold.
 Data timed_operand(const Array& matrix) { return matrix.listed ? nullptr : pointer_to(matrix.address); }
@@ -132,20 +140,41 @@ int record_product(const char* name, const Handle& handle, const library::Produc
   const bool in_rows = product.d.columns > 1 && is_transposed(product.d);
   const Array left = in_rows ? product.a.transposed() : product.b, right = in_rows ? product.b.transposed() : product.a;
   const Array d = in_rows ? product.d.transposed() : product.d;
-  const library::Gemm call{.m = d.columns,
-                           .n = d.rows,
-                           .k = std::max<Long>(product.a.columns, 1),
-                           .batch = d.batch,
-                           .dtype = multiplied_type(*stored, compute_type, handle.math_mode),
-                           .a_transposed = is_transposed(left),
-                           .b_transposed = is_transposed(right),
-                           .adds_to_c = product.beta.address == 0 && !product.beta.is_zero(),
-                           .f16_sums = is_form_of(compute_type, compute_f16),
-                           .f32_result = bytes_of(product.a.type) < sizeof(float) && d.type == Number::f32,
-                           .padded_rows = is_padded(left) && is_padded(right) && is_padded(d)};
-  return record_call(call, {timed_operand(left), timed_operand(right), timed_operand(d)}, handle.stream, product)
-             ? success
-             : execution_failed;
+  const bool adds_to_c = product.beta.address == 0 && !product.beta.is_zero();
+  const auto record = [&](const library::LibraryCall& call, const std::vector<Data>& operands) {
+    return record_call(call, operands, handle.stream, product) ? success : execution_failed;
+  };
+  if (product.alpha.is_zero() || product.a.columns == 0) {
+    const auto operation = product.beta.is_zero() ? library::VectorOperation::fill : library::VectorOperation::scal;
+    const auto elements = static_cast<Long>(std::min(library::product(d.rows, d.columns, d.batch), 0x1p48));
+    return record(library::VectorCall{operation, elements, timed_type(d.type).value_or(DataType::f32)},
+                  {timed_operand(d)});
+  }
+  const bool in_tf32 = allows_tf32(compute_type, handle.math_mode);
+  const Long alignment = alignment_bytes({left, right, d}, false);
+  const bool has_gelu = product.activation >= library::Activation::gelu;
+  const library::Gemm call{
+      .m = d.columns,
+      .n = d.rows,
+      .k = product.a.columns,
+      .batch = d.batch,
+      .dtype = stored == DataType::f32 && in_tf32 ? DataType::tf32 : *stored,
+      .a_transposed = is_transposed(left),
+      .b_transposed = is_transposed(right),
+      .adds_to_c = adds_to_c,
+      .f16_sums = is_form_of(compute_type, compute_f16),
+      .f32_result = bytes_of(product.a.type) < sizeof(float) && d.type == Number::f32,
+      .padded_rows = alignment == library::vector_bytes,
+      .shared_a = is_shared(left),
+      .shared_b = is_shared(right),
+      .pedantic = compute_type == compute_f16 + 1 || compute_type == compute_f32 + 1,
+      .tf32_parts = stored == DataType::c32 && in_tf32,
+      .gelu = has_gelu,
+      .keeps_sums = has_gelu && product.before_activation.address != 0,
+      .alignment = alignment < alignment_bytes({left, right, d}, true) ? alignment : library::vector_bytes};
+  std::vector operands{timed_operand(left), timed_operand(right), timed_operand(d)};
+  if (call.keeps_sums) operands.push_back(timed_operand(product.before_activation));
+  return record(call, operands);
 }
 
 // Each function has a form for sizes of 32 bits, and one with the suffix _64.

@@ -40,7 +40,7 @@ int reduce(const char* name, const Handle* handle, ReductionKind kind, const Arr
   if (x.rows <= 0 || (!is_dot && x.row_step <= 0)) {
     if (on_host) return std::memset(result, 0, bytes_of(place.type)), success;
     const library::Combination zero{constant(0), {}, constant(0), {}, place};
-    return record_call(library::VectorCall{VectorOperation::scal}, {result}, handle->stream, zero) ? success
+    return record_call(library::VectorCall{VectorOperation::fill}, {result}, handle->stream, zero) ? success
                                                                                                    : execution_failed;
   }
   const VectorOperation operation = is_dot                        ? VectorOperation::dot

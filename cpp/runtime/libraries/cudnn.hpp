@@ -36,10 +36,13 @@ struct ConvolutionSettings {
   Numbers stride{};
   Numbers dilation{};
   bool tensor_cores = true;  ///< This matters for f32 data only.
+  int groups = 0;            ///< With 0, the shapes tell.
 };
 
 /// Returns nothing for a cudnnDataType_t that the model lacks.
 std::optional<library::DataType> data_type(int type, bool tensor_cores);
+
+std::size_t convolution_workspace_bytes(const Tensor& image, const Tensor& filter, const ConvolutionSettings& settings);
 
 /// `operands` are the image, the filter and the output.
 int record_convolution(const Handle* handle, library::ConvolutionPass pass, const Tensor& image, const Tensor& filter,

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "libraries/cudnn.hpp"
-#include "roofcast/library/sizes.hpp"
+#include "roofcast/library/workspace.hpp"
 
 namespace roofcast::runtime::cudnn {
 namespace {
@@ -46,6 +46,7 @@ std::optional<library::Convolution> convolution_of(const Tensor& image, const Te
   call.groups = call.channels / filter.sides[1];
   call.channels_last = image.channels_last();
   if (call.groups < 1 || call.channels % filter.sides[1] != 0 || call.filters % call.groups != 0) return {};
+  if (settings.groups != 0 && settings.groups != call.groups) return {};
   if (*std::min_element(call.stride.begin(), call.stride.end()) < 1) return {};
   return call;
 }
@@ -65,6 +66,15 @@ int offer_algorithm(const ConvolutionSettings* settings, int wanted, int* count,
 
 }  // namespace
 
+std::size_t convolution_workspace_bytes(const Tensor& image, const Tensor& filter,
+                                        const ConvolutionSettings& settings) {
+  std::optional<library::Convolution> call = convolution_of(image, filter, settings);
+  const std::optional<library::DataType> type = data_type(image.type, settings.tensor_cores);
+  if (!call || !type) return 0;
+  call->dtype = *type;
+  return library::workspace_bytes(*call);
+}
+
 int record_convolution(const Handle* handle, ConvolutionPass pass, const Tensor& image, const Tensor& filter,
                        const ConvolutionSettings& settings, const std::vector<const void*>& operands) {
   std::optional<library::Convolution> call = convolution_of(image, filter, settings);
@@ -83,8 +93,14 @@ ROOFCAST_EXPORT int cudnnSetConvolutionNdDescriptor(ConvolutionSettings* setting
                                                     const int* stride, const int* dilation) {
   if (settings == nullptr || count < 1 || padding == nullptr || stride == nullptr || dilation == nullptr)
     return bad_parameter;
-  *settings = {
-      {padding, padding + count}, {stride, stride + count}, {dilation, dilation + count}, settings->tensor_cores};
+  if (std::min(*std::min_element(stride, stride + count), *std::min_element(dilation, dilation + count)) < 1 ||
+      *std::min_element(padding, padding + count) < 0)
+    return bad_parameter;
+  *settings = {{padding, padding + count},
+               {stride, stride + count},
+               {dilation, dilation + count},
+               settings->tensor_cores,
+               std::max(settings->groups, 1)};
   return success;
 }
 
@@ -99,7 +115,9 @@ ROOFCAST_EXPORT int cudnnSetConvolutionMathType(ConvolutionSettings* settings, i
   return settings == nullptr ? bad_parameter : answer(&settings->tensor_cores, math_type != fma_math);
 }
 
-ROOFCAST_EXPORT int cudnnSetConvolutionGroupCount() { return success; }  // The shapes tell the groups.
+ROOFCAST_EXPORT int cudnnSetConvolutionGroupCount(ConvolutionSettings* settings, int groups) {
+  return settings == nullptr || groups < 1 ? bad_parameter : answer(&settings->groups, groups);
+}
 
 ROOFCAST_EXPORT int cudnnGetConvolutionNdForwardOutputDim(const ConvolutionSettings* settings, const Tensor* image,
                                                           const Tensor* filter, int count, int* sides) {
@@ -121,7 +139,7 @@ ROOFCAST_EXPORT int cudnnGetConvolution2dForwardOutputDim(const ConvolutionSetti
 }
 
 // NOLINTBEGIN(readability-named-parameter)
-#define ROOFCAST_ALGORITHMS(pass)                                                                                     \
+#define ROOFCAST_ALGORITHMS(pass, image, filter)                                                                      \
   ROOFCAST_EXPORT int cudnnGetConvolution##pass##Algorithm_v7(Pointer, Pointer, Pointer,                              \
                                                               const ConvolutionSettings* settings, Pointer,           \
                                                               int wanted, int* count, AlgorithmResult* results) {     \
@@ -138,13 +156,15 @@ ROOFCAST_EXPORT int cudnnGetConvolution2dForwardOutputDim(const ConvolutionSetti
     return offer_algorithm(settings, wanted, count, results);                                                         \
   }                                                                                                                   \
   ROOFCAST_EXPORT int cudnnGetConvolution##pass##AlgorithmMaxCount(Pointer, int* count) { return answer(count, 1); }  \
-  ROOFCAST_EXPORT int cudnnGetConvolution##pass##WorkspaceSize(Pointer, Pointer, Pointer, Pointer, Pointer, int,      \
-                                                               std::size_t* bytes) {                                  \
-    return answer(bytes, {});                                                                                         \
+  ROOFCAST_EXPORT int cudnnGetConvolution##pass##WorkspaceSize(Pointer, const Tensor* first, const Tensor* second,    \
+                                                               const ConvolutionSettings* settings,                   \
+                                                               const Tensor* third, int, std::size_t* bytes) {        \
+    if (first == nullptr || second == nullptr || third == nullptr || settings == nullptr) return bad_parameter;       \
+    return answer(bytes, convolution_workspace_bytes(*(image), *(filter), *settings));                                \
   }
-ROOFCAST_ALGORITHMS(Forward)
-ROOFCAST_ALGORITHMS(BackwardData)
-ROOFCAST_ALGORITHMS(BackwardFilter)
+ROOFCAST_ALGORITHMS(Forward, first, second)
+ROOFCAST_ALGORITHMS(BackwardData, third, first)
+ROOFCAST_ALGORITHMS(BackwardFilter, first, third)
 
 ROOFCAST_EXPORT int cudnnConvolutionForward(const Handle* handle, Pointer, const Tensor* image, Pointer x,
                                             const Tensor* filter, Pointer w, const ConvolutionSettings* settings, int,

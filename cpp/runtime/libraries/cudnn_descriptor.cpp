@@ -48,9 +48,14 @@ std::vector<DescriptorHandle> offered_configurations(const Descriptor& heuristic
 
 Numbers answered_numbers(const Descriptor& descriptor, int attribute) {
   switch (attribute) {
-    case configuration_workspace:
-    case configuration_shared_memory:
     case plan_workspace:
+      return answered_numbers(descriptor.child(plan_configuration), configuration_workspace);
+    case configuration_workspace: {
+      const Descriptor& engine = descriptor.child(configuration_engine);
+      const bool tensor_cores = engine.number(engine_index) == tensor_core_engine;
+      return {static_cast<std::int64_t>(graph_workspace_bytes(engine.child(engine_graph), tensor_cores))};
+    }
+    case configuration_shared_memory:
       return {0};
     case graph_engine_count:
       return {engine_count};

@@ -24,6 +24,8 @@ struct Descriptor {
   [[nodiscard]] const Descriptor& child(int attribute) const;
 };
 
+std::size_t graph_workspace_bytes(const Descriptor& graph, bool tensor_cores);
+
 /// `pack` has the tensors' addresses.
 int record_graph(const Handle* handle, const Descriptor& graph, const Descriptor& pack, bool tensor_cores);
 

@@ -114,20 +114,40 @@ std::optional<library::Attention> attention_of(const Descriptor& graph, const De
                             .backward = tensors.size() > side_count};
 }
 
-}  // namespace
+struct GraphConvolution {
+  library::ConvolutionPass pass;
+  Descriptors tensors;  ///< They are the image, the filter and the output.
+  ConvolutionSettings settings;
+};
 
-int record_graph(const Handle* handle, const Descriptor& graph, const Descriptor& pack, bool tensor_cores) {
+std::optional<GraphConvolution> convolution_in(const Descriptor& graph, bool tensor_cores) {
   for (const ConvolutionForm& form : convolution_forms) {
     const Descriptors found = operations_of(graph, form.operation);
     if (found.size() != 1) continue;
     const Descriptor& operation = *found.front();
     const Descriptor& settings = operation.child(form.settings);
-    const Descriptors tensors{&operation.child(form.image), &operation.child(form.filter),
-                              &operation.child(form.output)};
-    return record_convolution(handle, form.pass, tensor_of(*tensors[0]), tensor_of(*tensors[1]),
-                              {settings.list(convolution_padding), settings.list(convolution_stride),
-                               settings.list(convolution_dilation), tensor_cores},
-                              addresses_of(tensors, pack));
+    return GraphConvolution{
+        form.pass,
+        {&operation.child(form.image), &operation.child(form.filter), &operation.child(form.output)},
+        {settings.list(convolution_padding), settings.list(convolution_stride), settings.list(convolution_dilation),
+         tensor_cores}};
+  }
+  return {};
+}
+
+}  // namespace
+
+std::size_t graph_workspace_bytes(const Descriptor& graph, bool tensor_cores) {
+  const std::optional<GraphConvolution> found = convolution_in(graph, tensor_cores);
+  return found ? convolution_workspace_bytes(tensor_of(*found->tensors[0]), tensor_of(*found->tensors[1]),
+                                             found->settings)
+               : 0;
+}
+
+int record_graph(const Handle* handle, const Descriptor& graph, const Descriptor& pack, bool tensor_cores) {
+  if (const std::optional<GraphConvolution> found = convolution_in(graph, tensor_cores)) {
+    return record_convolution(handle, found->pass, tensor_of(*found->tensors[0]), tensor_of(*found->tensors[1]),
+                              found->settings, addresses_of(found->tensors, pack));
   }
   const Descriptors tensors = attention_tensors(graph);
   if (const std::optional<library::Attention> call = attention_of(graph, tensors)) {

@@ -92,7 +92,11 @@ ROOFCAST_EXPORT int cudnnGetProperty(unsigned part, int* value) {
   return part < version.size() ? answer(value, version[part]) : bad_parameter;
 }
 ROOFCAST_EXPORT const char* cudnnGetErrorString(int status) {
-  return status == success ? "CUDNN_STATUS_SUCCESS" : "CUDNN_STATUS_BAD_PARAM";
+  // The thousands tell a status's kind.
+  constexpr std::array names{"CUDNN_STATUS_SUCCESS",        "CUDNN_STATUS_NOT_INITIALIZED",
+                             "CUDNN_STATUS_BAD_PARAM",      "CUDNN_STATUS_NOT_SUPPORTED",
+                             "CUDNN_STATUS_INTERNAL_ERROR", "CUDNN_STATUS_EXECUTION_FAILED"};
+  return status >= 0 && status / 1000 < std::ssize(names) ? names[status / 1000] : "CUDNN_UNKNOWN_STATUS";
 }
 ROOFCAST_EXPORT void cudnnGetLastErrorString(char* message, std::size_t room) {
   if (room > 0) answer(message, '\0');
@@ -134,9 +138,29 @@ ROOFCAST_EXPORT int cudnnGetFilterNdDescriptor(const Tensor* filter, int room, i
   return cudnnGetTensorNdDescriptor(filter, room, type, count, sides, nullptr);
 }
 
-ROOFCAST_EXPORT int cudnnDeriveBNTensorDescriptor(Tensor* derived, const Tensor* x) {
+ROOFCAST_EXPORT int cudnnGetTensor4dDescriptor(const Tensor* tensor, int* type, int* n, int* c, int* h, int* w,
+                                               int* n_stride, int* c_stride, int* h_stride, int* w_stride) {
+  const std::array sides{n, c, h, w}, strides{n_stride, c_stride, h_stride, w_stride};
+  if (tensor == nullptr || tensor->sides.size() != sides.size()) return bad_parameter;
+  for (std::size_t i = 0; i < sides.size(); ++i)
+    answer(sides[i], static_cast<int>(tensor->sides[i])), answer(strides[i], static_cast<int>(tensor->strides[i]));
+  return answer(type, tensor->type);
+}
+ROOFCAST_EXPORT int cudnnGetTensorSizeInBytes(const Tensor* tensor, std::size_t* bytes) {
+  if (tensor == nullptr) return bad_parameter;
+  std::size_t elements = 1;
+  for (std::size_t i = 0; i < tensor->sides.size(); ++i) elements += (tensor->sides[i] - 1) * tensor->strides[i];
+  return answer(bytes, elements * bytes_of(data_type(tensor->type, false).value_or(library::DataType::f32)));
+}
+
+ROOFCAST_EXPORT int cudnnDeriveBNTensorDescriptor(Tensor* derived, const Tensor* x, int mode) {
+  constexpr int per_activation_mode = 0, double_type = 1;
   if (x == nullptr || x->sides.size() < 2) return bad_parameter;
-  return cudnnSetTensor4dDescriptor(derived, 0, 0, 1, static_cast<int>(x->sides[1]), 1, 1);
+  std::vector<int> sides(x->sides.size(), 1);
+  for (std::size_t i = 1; i < (mode == per_activation_mode ? sides.size() : 2); ++i)
+    sides[i] = static_cast<int>(x->sides[i]);
+  return set_tensor(derived, x->type == double_type ? double_type : 0, static_cast<int>(sides.size()), sides.data(),
+                    nullptr);
 }
 
 // Parameters after the last that a function needs are left out, as the calling convention allows.
@@ -191,6 +215,13 @@ ROOFCAST_EXPORT int cudnnGetCTCLossWorkspaceSize(Memory, Memory, Memory, Memory,
 }
 ROOFCAST_EXPORT int cudnnGetCTCLossWorkspaceSize_v8(Memory, int, Memory, Memory, Memory, std::size_t* bytes) {
   return answer(bytes, {});
+}
+ROOFCAST_EXPORT int cudnnGetReductionWorkspaceSize(Memory, Memory, Memory, Memory, std::size_t* bytes) {
+  return answer(bytes, {});
+}
+/// It keeps a bit for each element.
+ROOFCAST_EXPORT int cudnnDropoutGetReserveSpaceSize(const Tensor* x, std::size_t* bytes) {
+  return x == nullptr ? bad_parameter : answer(bytes, static_cast<std::size_t>(x->elements() + 7) / 8);
 }
 ROOFCAST_EXPORT int cudnnDropoutGetStatesSize(Memory, std::size_t* bytes) {
   return answer(bytes, sizeof(std::uint64_t));

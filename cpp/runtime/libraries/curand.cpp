@@ -13,14 +13,26 @@ using library::Number;
 constexpr int success = 0, not_initialised = 101, type_error = 103, out_of_range = 104, length_not_multiple = 105,
               launch_failure = 201;
 // These are values of curandRngType_t.
-constexpr int default_type = 100, xorwow_type = 101, first_quasi_type = 200, first_wide_type = 203;
-constexpr std::array generator_types{default_type, xorwow_type,     121, 141, 142, 161, first_quasi_type, 201,
-                                     202,          first_wide_type, 204};
+constexpr int default_type = 100, first_quasi_type = 200, first_wide_type = 203;
+constexpr std::array<std::pair<int, library::Generator>, 11> generator_types{
+    {{default_type, library::Generator::xorwow},
+     {101, library::Generator::xorwow},
+     {121, library::Generator::mrg32k3a},
+     {141, library::Generator::mtgp32},
+     {142, library::Generator::mt19937},
+     {161, library::Generator::philox},
+     {first_quasi_type, library::Generator::sobol},
+     {201, library::Generator::sobol},
+     {202, library::Generator::sobol},
+     {first_wide_type, library::Generator::sobol},
+     {204, library::Generator::sobol}}};
 constexpr std::array claimed_version{10, 4, 0};
 
 struct Generator {
   int type = default_type;
+  library::Generator kind = library::Generator::xorwow;
   bool on_host = false;
+  bool seeded = false;  ///< The card has set up its states.
   void* stream = nullptr;
   std::uint64_t seed = 0;
   std::uint64_t offset = 0;
@@ -28,14 +40,16 @@ struct Generator {
   int words_per_draw = 0;  ///< This is of the latest call, and 0 before the first.
   unsigned dimensions = 1;
 
+  void restart() { words_per_draw = 0, seeded = false; }
   [[nodiscard]] bool is_quasi() const { return type >= first_quasi_type; }
 };
 
 int create(Generator** place, int type, bool on_host) {
   if (place == nullptr) return not_initialised;
-  if (std::ranges::count(generator_types, type) == 0) return type_error;
-  *place = new Generator{type, on_host};
-  return success;
+  for (const auto& [known, kind] : generator_types) {
+    if (known == type) return *place = new Generator{type, kind, on_host}, success;
+  }
+  return type_error;
 }
 
 /// Takes the generator's next words for the fill.
@@ -61,7 +75,7 @@ int generate(Generator* generator, void* numbers, size_t count, Number type, Dis
   if (distribution == Distribution::bits && (type == Number::i64) != (generator->type >= first_wide_type))
     return type_error;
   library::RandomFill fill{{address_of(numbers), type, static_cast<std::int64_t>(count), 1, 1, 1},
-                           generator->type <= xorwow_type ? library::Generator::xorwow : library::Generator::philox,
+                           generator->kind,
                            distribution,
                            generator->seed,
                            0,
@@ -73,9 +87,10 @@ int generate(Generator* generator, void* numbers, size_t count, Number type, Dis
   if (numbers == nullptr || count > most_numbers) return launch_failure;
   advance(*generator, fill);
   if (generator->on_host) return library::fill_with_random_numbers(fill, static_cast<std::byte*>(numbers)), success;
-  const library::VectorCall call{library::VectorOperation::copy, fill.numbers.rows,
-                                 bytes_of(type) == 8 ? library::DataType::f64 : library::DataType::f32};
-  return record_call(call, {nullptr, numbers}, generator->stream, fill) ? success : launch_failure;
+  const library::RandomNumbers call{fill.numbers.rows, generator->kind, distribution,
+                                    bytes_of(type) == 8 ? library::DataType::f64 : library::DataType::f32,
+                                    !std::exchange(generator->seeded, true)};
+  return record_call(call, {numbers}, generator->stream, fill) ? success : launch_failure;
 }
 
 }  // namespace
@@ -100,12 +115,12 @@ ROOFCAST_EXPORT int curandSetStream(Generator* generator, void* stream) {
 ROOFCAST_EXPORT int curandSetPseudoRandomGeneratorSeed(Generator* generator, std::uint64_t seed) {
   if (generator == nullptr) return not_initialised;
   if (generator->is_quasi()) return type_error;
-  generator->seed = seed, generator->words_per_draw = 0;
+  generator->seed = seed, generator->restart();
   return success;
 }
 ROOFCAST_EXPORT int curandSetGeneratorOffset(Generator* generator, std::uint64_t offset) {
   if (generator == nullptr) return not_initialised;
-  generator->offset = offset, generator->words_per_draw = 0;
+  generator->offset = offset, generator->restart();
   return success;
 }
 ROOFCAST_EXPORT int curandSetGeneratorOrdering(Generator* generator, int ordering) {
@@ -113,7 +128,7 @@ ROOFCAST_EXPORT int curandSetGeneratorOrdering(Generator* generator, int orderin
   if (generator == nullptr) return not_initialised;
   const bool fits = generator->is_quasi() ? ordering == quasi_ordering
                                           : ordering >= first_pseudo_ordering && ordering <= last_pseudo_ordering;
-  if (fits) generator->words_per_draw = 0;
+  if (fits) generator->restart();
   return fits ? success : out_of_range;
 }
 ROOFCAST_EXPORT int curandSetQuasiRandomGeneratorDimensions(Generator* generator, unsigned dimensions) {
@@ -124,8 +139,11 @@ ROOFCAST_EXPORT int curandSetQuasiRandomGeneratorDimensions(Generator* generator
   generator->dimensions = dimensions;
   return success;
 }
-ROOFCAST_EXPORT int curandGenerateSeeds(const Generator* generator) {
-  return generator == nullptr ? not_initialised : success;
+ROOFCAST_EXPORT int curandGenerateSeeds(Generator* generator) {
+  if (generator == nullptr) return not_initialised;
+  if (generator->on_host || std::exchange(generator->seeded, true)) return success;
+  const library::RandomNumbers call{.generator = generator->kind, .distribution = Distribution::bits, .seeds = true};
+  return record_call(call, {nullptr}, generator->stream) ? success : launch_failure;
 }
 
 #define ROOFCAST_EVEN_NUMBERS(name, type, distribution)                                   \

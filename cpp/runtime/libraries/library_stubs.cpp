@@ -43,16 +43,20 @@ ROOFCAST_UNCOUNTED(cudnnSpatialTfGridGeneratorForward, 0) ROOFCAST_UNCOUNTED(cud
 ROOFCAST_UNCOUNTED(cudnnSpatialTfSamplerForward, 0) ROOFCAST_UNCOUNTED(cudnnSpatialTfSamplerBackward, 0)
 ROOFCAST_UNCOUNTED(cudnnBackendPopulateCudaGraph, 0) ROOFCAST_UNCOUNTED(cudnnBackendUpdateCudaGraph, 0)
 
-ROOFCAST_UNREAD_DESCRIPTOR(Activation) ROOFCAST_UNREAD_DESCRIPTOR(Pooling) ROOFCAST_UNREAD_DESCRIPTOR(LRN)
+ROOFCAST_UNREAD_DESCRIPTOR(Activation) ROOFCAST_UNREAD_DESCRIPTOR(LRN)
 ROOFCAST_UNREAD_DESCRIPTOR(Dropout) ROOFCAST_UNREAD_DESCRIPTOR(OpTensor) ROOFCAST_UNREAD_DESCRIPTOR(ReduceTensor)
 ROOFCAST_UNREAD_DESCRIPTOR(CTCLoss) ROOFCAST_UNREAD_DESCRIPTOR(SpatialTransformer)
 
-ROOFCAST_IGNORED(cudnnSetActivationDescriptor) ROOFCAST_IGNORED(cudnnSetPooling2dDescriptor)
-ROOFCAST_IGNORED(cudnnSetPoolingNdDescriptor) ROOFCAST_IGNORED(cudnnSetLRNDescriptor)
+ROOFCAST_IGNORED(cudnnSetActivationDescriptor)
+ROOFCAST_IGNORED(cudnnSetLRNDescriptor)
 ROOFCAST_IGNORED(cudnnSetDropoutDescriptor) ROOFCAST_IGNORED(cudnnRestoreDropoutDescriptor)
 ROOFCAST_IGNORED(cudnnSetOpTensorDescriptor) ROOFCAST_IGNORED(cudnnSetReduceTensorDescriptor)
 ROOFCAST_IGNORED(cudnnSetCTCLossDescriptorEx) ROOFCAST_IGNORED(cudnnSetCTCLossDescriptor_v9)
 ROOFCAST_IGNORED(cudnnSetSpatialTransformerNdDescriptor)
-ROOFCAST_IGNORED(cublasLoggerConfigure)
+ROOFCAST_IGNORED(cublasLoggerConfigure) ROOFCAST_IGNORED(cudnnBackendInitialize) ROOFCAST_IGNORED(cudnnBuildRNNDynamic)
+
+// These would leave a program with wrong results, so they fail as not supported.
+ROOFCAST_UNCOUNTED(cufftXtSetGPUs, 16) ROOFCAST_UNCOUNTED(cufftXtSetCallback, 16) ROOFCAST_UNCOUNTED(cufftXtSetJITCallback, 16)
+ROOFCAST_UNCOUNTED(ncclCommShrink, 5) ROOFCAST_UNCOUNTED(ncclDevCommCreate, 5) ROOFCAST_UNCOUNTED(ncclGroupSimulateEnd, 5)
 
     // clang-format on

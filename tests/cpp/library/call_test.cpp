@@ -17,7 +17,10 @@ TEST(Fields, EveryKindComesBackFromItsFields) {
       Gemm{.m = 3, .n = 5, .k = 7, .batch = 2, .dtype = DataType::f16, .b_transposed = true, .f16_sums = true},
       Convolution{.channels = 4, .filters = 8, .image = {1, 9, 9}, .filter = {1, 1, 3}, .stride = {1, 1, 2}},
       Attention{.heads = 8, .key_heads = 2, .queries = 5, .keys = 9, .head_size = 64, .causal = true},
-      VectorCall{.operation = VectorOperation::axpy, .elements = 1000}};
+      VectorCall{.operation = VectorOperation::axpy, .elements = 1000},
+      Fourier{.size = {1, 30, 64}, .batch = 3, .real = true},
+      RandomNumbers{.elements = 10, .generator = Generator::philox, .distribution = Distribution::poisson},
+      SparseProduct{.rows = 5, .columns = 6, .nonzeros = 7, .coo = true, .scattered = false}};
   for (const LibraryCall& call : calls) EXPECT_EQ(call_from(kind_of(call), fields_of(call)), call) << name_of(call);
 }
 

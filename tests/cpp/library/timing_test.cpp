@@ -68,6 +68,53 @@ TEST(CallTime, ALargeProductNearsThePeakAndNeverPassesIt) {
   EXPECT_GT(time.flops_per_second(), 0.8 * peak);
 }
 
+TEST(Gemm, WhatKeepsItFromItsBestKernelSlowsIt) {
+  const Device device = find_device("h100-sxm");
+  const Gemm best{.m = 4096, .n = 4096, .k = 4096, .dtype = DataType::f16};
+  Gemm misaligned = best, pedantic = best, with_gelu = best;
+  misaligned.alignment = 2, pedantic.pedantic = true, with_gelu.gelu = true;
+  const double seconds = time_of(best, device).seconds;
+  EXPECT_GT(time_of(misaligned, device).seconds, 3 * seconds);
+  EXPECT_EQ(time_of(pedantic, device).limits.front().name, "fp32");
+  EXPECT_GT(time_of(with_gelu, device).seconds, seconds);
+  EXPECT_EQ(time_of(with_gelu, device).kernels, 1);
+}
+
+TEST(Gemm, AMatrixThatTheBatchSharesIsReadOnce) {
+  const Gemm call{.m = 16, .n = 2048, .k = 2048, .batch = 128, .shared_b = true};
+  EXPECT_EQ(operands_of(call)[1].bytes, 2048 * 2048 * 2);
+}
+
+TEST(Fourier, ItPassesOverMemoryOnceForEachSideThatABlockCanHold) {
+  const Device device = find_device("a100");
+  const auto passes = [&](const Fourier& call) { return plain_time(call, device).dram_bytes / (2 * 8 << 26); };
+  EXPECT_EQ(passes({.size = {1, 1, 1024}, .batch = 1 << 16}), 1);
+  EXPECT_EQ(passes({.size = {1, 1, 1 << 20}, .batch = 1 << 6}), 2);
+  EXPECT_EQ(passes({.size = {256, 512, 512}}), 3);
+  EXPECT_GT(passes({.size = {1, 1, (1 << 20) + 7}, .batch = 1 << 6}), 8);  // It is a prime.
+}
+
+TEST(RandomNumbers, XorwowIsSlowerThanPhiloxAndMustBeSeeded) {
+  const Device device = find_device("h200");
+  const RandomNumbers xorwow{.elements = 1 << 24};
+  RandomNumbers philox = xorwow, first = xorwow;
+  philox.generator = Generator::philox, first.seeds = true;
+  EXPECT_GT(time_of(xorwow, device).seconds, 2 * time_of(philox, device).seconds);
+  EXPECT_NEAR(time_of(first, device).seconds - time_of(xorwow, device).seconds, 4.6e-4, 1e-4);
+}
+
+TEST(SparseProduct, ScatteredEntriesMissL2OnceTheVectorOutgrowsIt) {
+  const Device device = find_device("a100");
+  const auto extra_bytes = [&](std::int64_t columns) {
+    const SparseProduct scattered{.rows = 1 << 22, .columns = columns, .nonzeros = 1 << 26};
+    SparseProduct banded = scattered;
+    banded.scattered = false;
+    return plain_time(scattered, device).dram_bytes - plain_time(banded, device).dram_bytes;
+  };
+  EXPECT_EQ(extra_bytes(1 << 20), 0);
+  EXPECT_NEAR(extra_bytes(1 << 30) / (1 << 26), device.dram.access_bytes, 1);
+}
+
 TEST(Convolution, ChannelsFirstAddALayoutChangeForEachOperand) {
   const Device card = find_device("a100");
   Convolution last = layer;

@@ -99,7 +99,8 @@ void Card::take_launch(ProcessMemory& memory, const messages::Queue& queue, cons
 
 void Card::call(ProcessMemory& memory, const messages::Queue& queue, CallStep call,
                 std::shared_ptr<const library::Computation> computation) {
-  later([this, &memory, queue, call = std::move(call), computation = std::move(computation)] {
+  later([this, &memory, queue, call = std::move(call), computation = std::move(computation)]() mutable {
+    values::note_pattern(call.call, *computation, memory.contents);
     const auto read = [&](const MemoryRange& range) -> std::optional<std::string> {
       if (!keeps_values_) return std::nullopt;
       values::Trust trust;

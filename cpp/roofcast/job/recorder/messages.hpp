@@ -240,9 +240,10 @@ struct Profiler {
   bool on = false;
 };
 
-/// The tail names a call. For `private_interface` it is the caller's path, and for `no_address_space` the limit.
+/// The tail names a call, or is a warning. For `private_interface` it is the caller's path, and for `no_address_space`
+/// the limit.
 struct Remark {
-  enum class Kind : std::uint8_t { uncounted, refused, private_interface, no_address_space };
+  enum class Kind : std::uint8_t { uncounted, warning, refused, private_interface, no_address_space };
   Kind kind = Kind::uncounted;
 };
 

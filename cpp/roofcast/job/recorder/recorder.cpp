@@ -204,6 +204,7 @@ class Recorder::Handler {
   void operator()(const messages::Remark& remark) {
     using Kind = messages::Remark::Kind;
     if (remark.kind == Kind::uncounted && self_.counting_) add_calls(self_.run_.uncounted, tail_);
+    if (remark.kind == Kind::warning) self_.warn(std::string(tail_));
     if (remark.kind == Kind::private_interface) self_.warn(private_interface_message(tail_));
     if (remark.kind == Kind::no_address_space) self_.warn(address_space_message(tail_));
     if (remark.kind == Kind::refused) {

@@ -47,6 +47,11 @@ void add_general_sentences(JobTotal& total) {
   }
   const ProgramRun& run = *total.program;
   total.warnings = run.warnings;
+  if (!run.uncounted.empty()) {
+    total.warnings.push_back(formatted("The total leaves out {}{}, which roofcast does not model.",
+                                       run.uncounted.front().name,
+                                       run.uncounted.size() > 1 ? " and the other uncounted calls" : ""));
+  }
   total.assumptions = {
       "The program's own code takes as long as it did on this machine; --set host_speed=2x tries a faster host.",
       "Kernels of different streams share the card, the earlier launch first. Copies to and from the host overlap "

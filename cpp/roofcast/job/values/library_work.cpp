@@ -149,4 +149,29 @@ std::shared_ptr<Step> library_step(const std::shared_ptr<Work>& work, const libr
   return step;
 }
 
+void note_pattern(library::LibraryCall& call, const library::Computation& computation, const MemoryMap& memory) {
+  constexpr std::int64_t sampled_entries = 1024;
+  const auto* sum = std::get_if<library::SparseSum>(&computation);
+  if (sum == nullptr || sum->indices.rows == 0) return;
+  const std::int64_t count = std::min(sum->indices.rows, sampled_entries), bytes = bytes_of(sum->indices.type);
+  const MemoryRange middle{sum->indices.address + (sum->indices.rows - count) / 2 * bytes, count * bytes};
+  Pieces pieces = memory.within(middle);
+  resolve(pieces);
+  std::vector<std::byte> sample(middle.bytes);
+  std::int64_t known_bytes = 0;
+  for (const Piece& piece : pieces) {
+    if (piece.buffer() == nullptr || !piece.trust.exact()) return;
+    write_out(piece, &sample[piece.range.address - middle.address]);
+    known_bytes += piece.range.bytes;
+  }
+  if (known_bytes < middle.bytes) return;
+  std::vector<std::uint64_t> sectors(count);
+  for (std::int64_t i = 0; i < count; ++i) {
+    std::memcpy(&sectors[i], &sample[i * bytes], bytes);
+    sectors[i] = sectors[i] * bytes_of(sum->values.type) / sector_bytes;
+  }
+  std::ranges::sort(sectors);
+  std::get<library::SparseProduct>(call).scattered = 2 * std::ssize(std::ranges::unique(sectors)) < count;
+}
+
 }  // namespace roofcast::values

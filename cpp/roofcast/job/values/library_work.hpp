@@ -20,4 +20,7 @@ std::shared_ptr<Work> library_work(const CallStep& call, const std::shared_ptr<c
 std::shared_ptr<Step> library_step(const std::shared_ptr<Work>& work, const library::Computation& computation,
                                    const MemoryMap& memory, std::int64_t instructions_left);
 
+/// Tells a sparse product whether its entries are scattered, if a sample of their indices is known without any work.
+void note_pattern(library::LibraryCall& call, const library::Computation& computation, const MemoryMap& memory);
+
 }  // namespace roofcast::values

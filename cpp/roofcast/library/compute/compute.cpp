@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "roofcast/library/compute/tiles.hpp"
+#include "roofcast/library/fourier_passes.hpp"
 #include "roofcast/library/random_numbers.hpp"
 
 namespace roofcast::library {
@@ -41,6 +42,23 @@ std::vector<Access> all_accesses(const Rotation& r) {
 std::vector<Access> all_accesses(const Reduction& r) { return {reading(r.x), reading(r.y), writing(r.result)}; }
 std::vector<Access> all_accesses(const RandomFill& fill) { return {writing(fill.numbers)}; }
 
+std::vector<Access> all_accesses(const RowStarts& r) { return {reading(r.rows), writing(r.starts)}; }
+
+/// Gaps between the planes must be kept.
+std::vector<Access> all_accesses(const Transform& t) {
+  return {reading(t.input.array), {&t.output.array, t.output.columns != t.size[1], true}};
+}
+
+std::vector<Access> all_accesses(const SparseSum& s) {
+  return {reading(s.starts),
+          reading(s.indices),
+          reading(s.values),
+          reading(s.b),
+          reading(s.alpha),
+          reading(s.beta),
+          {&s.c, !s.beta.is_zero(), true}};
+}
+
 double elements_of(const Array& array) {
   return static_cast<double>(array.rows) * static_cast<double>(array.columns) * static_cast<double>(array.batch);
 }
@@ -63,6 +81,20 @@ double arithmetic_seconds(const RandomFill& fill) {
                       : fill.distribution <= Distribution::uniform ? uniform_number_seconds
                                                                    : transcendental_seconds;
   return count * each + std::min<double>(count, random::xorwow_streams) * xorwow_stream_seconds;
+}
+
+/// A butterfly takes each point as many steps as its radix.
+double arithmetic_seconds(const Transform& transform) {
+  double steps = 0;
+  for (std::int64_t side : transform.size) {
+    for (std::int64_t radix = 0; side > 1; side /= radix)
+      steps += static_cast<double>(radix = largest_prime_factor(side));
+  }
+  return product(transform.input.array.batch, volume(transform.size), steps) * converted_number_seconds;
+}
+
+double arithmetic_seconds(const SparseSum& sum) {
+  return product(sum.c.batch, sum.values.rows, sum.c.columns) * converted_number_seconds;
 }
 
 void compute_formula(const auto& formula, const HostPlace& memory) { compute(formula, memory); }

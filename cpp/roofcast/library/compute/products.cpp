@@ -9,27 +9,29 @@ template <class Value>
 using Dense = Eigen::Matrix<Value, Eigen::Dynamic, Eigen::Dynamic>;
 
 template <class Value>
-void read_matrix(const Array& array, std::int64_t matrix, const HostPlace& memory, Dense<Value>& dense) {
-  dense.resize(array.rows, array.columns);
-  for_each_tile(Tile{matrix, 0, 0, array.rows, array.columns}, [&](const Tile& tile) {
-    read_tile(array, tile, memory, &dense(tile.first_row, tile.first_column), array.rows);
+void read_panel(const Array& array, const Tile& panel, const HostPlace& memory, Dense<Value>& dense) {
+  dense.resize(panel.rows, panel.columns);
+  for_each_tile(Tile{panel.matrix, 0, 0, panel.rows, panel.columns}, [&](Tile tile) {
+    Value* const place = &dense(tile.first_row, tile.first_column);
+    tile.first_row += panel.first_row, tile.first_column += panel.first_column;
+    read_tile(array, tile, memory, place, panel.rows);
   });
 }
 
 template <class Real>
-void multiply(const Dense<Real>& a, const Dense<Real>& b, Dense<Real>& sums) {
-  sums.noalias() = a * b;
+void add_product(const Dense<Real>& a, const Dense<Real>& b, Dense<Real>& sums) {
+  sums.noalias() += a * b;
 }
 
 /// Real products serve, which spares compiling Eigen's complex ones.
-void multiply(const Dense<Complex>& a, const Dense<Complex>& b, Dense<Complex>& sums) {
+void add_product(const Dense<Complex>& a, const Dense<Complex>& b, Dense<Complex>& sums) {
   const Dense<double> parts =
       Eigen::Map<const Dense<double>>(reinterpret_cast<const double*>(a.data()), 2 * a.rows(), a.cols());
-  Dense<double> by_real, by_imaginary;
-  multiply<double>(parts, b.real(), by_real);
-  multiply<double>(parts, b.imag(), by_imaginary);
+  Dense<double> by_real = Dense<double>::Zero(parts.rows(), b.cols()), by_imaginary = by_real;
+  add_product<double>(parts, b.real(), by_real);
+  add_product<double>(parts, b.imag(), by_imaginary);
   for (Eigen::Index i = 0; i < sums.size(); ++i)
-    sums(i) = {by_real(2 * i) - by_imaginary(2 * i + 1), by_real(2 * i + 1) + by_imaginary(2 * i)};
+    sums(i) += Complex{by_real(2 * i) - by_imaginary(2 * i + 1), by_real(2 * i + 1) + by_imaginary(2 * i)};
 }
 
 /// cuBLASLt's GELU is the approximation by tanh.
@@ -57,14 +59,18 @@ void scale(std::vector<Value>& values, const Array& factors, const Tile& tile, c
 
 template <class Sum, class Value>
 void compute_product(const Product& product, const HostPlace& memory) {
-  const auto differs = [](const Array& array) { return array.listed || array.batch_step != 0; };
+  // The operands are converted a panel of K at a time, so that a large one is never held twice.
+  constexpr std::int64_t panel_depth = 256;
   const Array& d = product.d;
-  Dense<Sum> a, b, sums = Dense<Sum>::Zero(d.rows, d.columns);
+  const std::int64_t depth = product.alpha.is_zero() ? 0 : product.a.columns;
+  Dense<Sum> a, b, sums;
   for (std::int64_t matrix = 0; matrix < d.batch; ++matrix) {
-    if (!product.alpha.is_zero() && product.a.columns > 0) {
-      if (matrix == 0 || differs(product.a)) read_matrix(product.a, matrix, memory, a);
-      if (matrix == 0 || differs(product.b)) read_matrix(product.b, matrix, memory, b);
-      multiply(a, b, sums);
+    sums.setZero(d.rows, d.columns);
+    for (std::int64_t first = 0; first < depth; first += panel_depth) {
+      const std::int64_t count = std::min(panel_depth, depth - first);
+      read_panel(product.a, {matrix, 0, first, d.rows, count}, memory, a);
+      read_panel(product.b, {matrix, first, 0, count, d.columns}, memory, b);
+      add_product(a, b, sums);
     }
     for_each_tile(Tile{matrix, 0, 0, d.rows, d.columns}, [&](const Tile& tile) {
       std::vector<Value> values(tile.size());

@@ -52,6 +52,9 @@ void compute(const Product& product, const HostPlace& memory);
 void compute(const Combination& combination, const HostPlace& memory);
 void compute(const Rotation& rotation, const HostPlace& memory);
 void compute(const Reduction& reduction, const HostPlace& memory);
+void compute(const Transform& transform, const HostPlace& memory);
+void compute(const SparseSum& sum, const HostPlace& memory);
+void compute(const RowStarts& counting, const HostPlace& memory);
 
 /// Whether a product is summed in float, which is twice as fast as double.
 bool sums_in_float(const Product& product);
