@@ -99,13 +99,17 @@ void card(float* x) {
 }
 
 void data(float* x) {
-  // The kernel is long, because its events also see the host's time to launch it.
-  int* trips = on_device(20000);
+  int* trips = on_device(1000);
   const Work* work = on_device(Work{trips, x});
-  const auto time = [&] { return milliseconds_of([&] { spin<<<blocks, 256>>>(work, 0); }); };
+  // A memset keeps the card busy, or the events would also see the host's time to launch the kernel.
+  char* ballast = device_array<char>(1 << 30);
+  const auto time = [&] {
+    cudaMemsetAsync(ballast, 0, 1 << 30);
+    return milliseconds_of([&] { spin<<<blocks, 256>>>(work, 0); });
+  };
   const auto near = [](float ratio, float expected) { return ratio > 0.85f * expected && ratio < 1.15f * expected; };
   const float first = time();
-  const int three = 3, more = 40000;
+  const int three = 3, more = 2000;
   cudaMemcpyToSymbol(factor, &three, sizeof three);
   EXPECT(near(time() / first, 3));
   cudaMemcpy(trips, &more, sizeof more, cudaMemcpyHostToDevice);
@@ -114,11 +118,11 @@ void data(float* x) {
   EXPECT(time() < first / 2);
 
   cudaMallocManaged(&trips, sizeof(int));
-  *trips = 20000;
+  *trips = 1000;
   work = on_device(Work{trips, x});
   time();
   EXPECT(near(time() / first, 3));
-  *trips = 80000;
+  *trips = 4000;
   time();
   EXPECT(near(time() / first, 12));
 }
