@@ -11,7 +11,7 @@ ChangedJob::ChangedJob(const JobTotal& total) : total(total), job(*total.timed),
 }
 
 timing::Demand& ChangedJob::own_demand(Turn& turn) {
-  demands.push_back(timing::Demand(demands[turn.step]));
+  demands.push_back(demands[turn.step]);
   turn.step = static_cast<std::int32_t>(demands.size()) - 1;
   return demands.back();
 }

@@ -88,7 +88,9 @@ std::optional<values::Pointer> AddressBook::note_pointer(std::uint64_t value) {
 
 bool AddressBook::reach_managed(std::uint64_t address) {
   const Entry* entry = holder(address);
-  return entry != nullptr && entry->allocation.managed && (entries_.at(entry->allocation.address).reached = true);
+  if (entry == nullptr || !entry->allocation.managed) return false;
+  entries_.at(entry->allocation.address).reached = true;
+  return true;
 }
 
 bool AddressBook::was_reached(std::uint64_t address) const {

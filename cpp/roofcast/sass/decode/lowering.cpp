@@ -65,7 +65,7 @@ Pair Lowering::folded(const Effect& effect) {
   }
   u32 low = 0, high = 0;
   effect.single(inputs.data(), 1, &low, &high);
-  instruction_->effects.pop_back();
+
   return {number(low), number(high)};
 }
 

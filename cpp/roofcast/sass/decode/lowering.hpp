@@ -99,7 +99,7 @@ class Lowering {
   Slot exclusive_lanes = no_slot;       ///< after WARPSYNC.EXCLUSIVE, the lanes with which each takes the next vote
 
  private:
-  /// Returns the results of the latest effect, which gives way to numbers if all its inputs are.
+  /// Returns an effect's results, as numbers if all its inputs are. No slice then keeps the effect.
   Pair folded(const Effect& effect);
   template <class Lanes, class... Inputs>
   typename Lanes::Slots compute(Shape shape, WarpFunction for_warp, Inputs... inputs) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <optional>
 #include <set>
 #include <unordered_map>
@@ -12,7 +13,7 @@ namespace roofcast::sass {
 
 /// Thrown where a block loads what it has stored by instructions whose values the slice has dropped. The walk then
 /// starts again on a slice that keeps them.
-struct DroppedStores {
+struct DroppedStores : std::exception {
   std::set<int> forms;
 };
 
