@@ -54,7 +54,7 @@ struct Operators {
   struct Open {
     const void* key;
     std::uint64_t serial;
-    RangeKind kind;
+    RangeKind kind = RangeKind::marked;
     const Site* site;
     std::array<char, 96> name;
   };
