@@ -23,7 +23,7 @@ class AtomicQueues {
 
  private:
   struct Queue {
-    double slice_excess_cycles = 0;  ///< beyond an even share
+    double slice_excess_cycles = 0;  ///< Only the cycles beyond an even share count.
     double address_cycles = 0;
   };
 

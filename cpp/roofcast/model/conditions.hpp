@@ -8,20 +8,21 @@
 namespace roofcast {
 
 enum class CacheState : std::uint8_t {
-  warm,  ///< L2 holds what the same launch left there
-  cold,  ///< L2 starts empty
+  warm,  ///< L2 holds what the same launch left there.
+  cold,  ///< L2 starts empty.
 };
 
 enum class Submission : std::uint8_t {
-  graph,   ///< one of back-to-back launches replayed from a CUDA graph
-  stream,  ///< one of back-to-back launches queued in a stream
-  events,  ///< a single launch between two CUDA events
+  graph,   ///< The launch is one of many that a CUDA graph replays back to back.
+  stream,  ///< The launch is one of many that are queued back to back in a stream.
+  events,  ///< A single launch runs between two CUDA events.
 };
 
 /// Holds what earlier work has left in L2. L2History works it out.
 struct L2Contents {
-  std::vector<double> found_shares;  ///< per buffer: of what the launch accesses, the share that it finds there
-  double write_back_bytes = 0;       ///< dirty lines of earlier work, which the launch pushes out to DRAM
+  /// Each buffer has the share of what the launch accesses that it finds there.
+  std::vector<double> found_shares;
+  double write_back_bytes = 0;  ///< The launch pushes these dirty lines of earlier work out to DRAM.
 
   auto operator<=>(const L2Contents&) const = default;
 };
@@ -30,8 +31,9 @@ struct L2Contents {
 struct Conditions {
   CacheState cache = CacheState::warm;
   Submission submission = Submission::graph;
-  std::optional<double> clock_mhz;  ///< a locked SM clock; unset: what the card sustains under this load
-  std::optional<L2Contents> l2{};   ///< replaces `cache`
+  /// This locks the SM clock. If unset, the clock is what the card sustains under this load.
+  std::optional<double> clock_mhz;
+  std::optional<L2Contents> l2{};  ///< If set, it replaces `cache`.
 };
 
 }  // namespace roofcast

@@ -9,7 +9,7 @@ namespace roofcast::replay {
 /// Holds the loads that a warp has sent and not yet waited for. It waits for the slowest of them.
 class LoadsInFlight {
  public:
-  static constexpr int uncommitted = token_count;  ///< the token of asynchronous copies that have none yet
+  static constexpr int uncommitted = token_count;  ///< Asynchronous copies that have no token yet use this one.
 
   LoadsInFlight(const Device& device, const ShapeConstants& shape, Queues queueing)
       : idle_(device.latency_cycles), shape_(shape), queueing_(queueing) {}

@@ -19,12 +19,12 @@ namespace roofcast {
 
 /// Describes the answer without its explanation, for sweeps and advice.
 struct Estimate {
-  double seconds = 0;           ///< infinite if the launch cannot run
-  std::string_view bottleneck;  ///< a Limit's name
+  double seconds = 0;           ///< It is infinite if the launch cannot run.
+  std::string_view bottleneck;  ///< This is a Limit's name.
   Occupancy occupancy;
-  std::string refusal;                ///< why it cannot run
-  double duration_seconds = 0;        ///< as a profiler shows it, without the gap between launches
-  std::vector<Footprint> footprints;  ///< one per buffer of the workload
+  std::string refusal;                ///< It says why the launch cannot run.
+  double duration_seconds = 0;        ///< A profiler shows this time, which omits the gap between launches.
+  std::vector<Footprint> footprints;  ///< Each buffer of the workload has one.
   /// The launch takes these shares of the room for blocks, of the busiest unit of the SMs, and of the busiest unit that
   /// they all share. Other launches can have the rest.
   double block_share = 1, sm_share = 1, memory_share = 1;

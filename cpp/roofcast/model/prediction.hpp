@@ -24,22 +24,22 @@ struct Quantity {
 
 /// Holds the time that one resource alone would need.
 struct Limit {
-  std::string name;   ///< a stable key, as in "dram"
-  std::string title;  ///< as in "DRAM bandwidth"
+  std::string name;   ///< The name is a stable key, as in "dram".
+  std::string title;  ///< The title is for people, as in "DRAM bandwidth".
   double seconds = 0;
-  std::string formula;  ///< over the names of `terms`
+  std::string formula;  ///< It uses the names of `terms`.
   std::vector<Quantity> terms;
 };
 
 struct SourceLine {
-  std::string file;  ///< empty without line information
+  std::string file;  ///< It is empty without line information.
   int line = 0;
-  std::string caller{};  ///< where the kernel calls the inlined code that holds the line, as in "k.cu:12"
+  std::string caller{};  ///< The kernel calls the inlined code that holds the line here, as in "k.cu:12".
 };
 
 /// Describes all executions of one memory instruction.
 struct AccessSummary {
-  int site = -1;  ///< index into Workload::sites
+  int site = -1;  ///< It indexes Workload::sites.
   std::string label;
   SourceLine source;
   std::string buffer;
@@ -47,10 +47,11 @@ struct AccessSummary {
   Direction direction = Direction::load;
   int width_bytes = 0;
   bool spill = false;
-  double requests = 0;  ///< by warps
+  double requests = 0;  ///< Requests are counted by warps.
   double sectors_per_request = 0;
-  double wavefronts_per_request = 0;  ///< for constant memory, distinct addresses
-  double efficiency = 1;              ///< useful over moved bytes; for shared and constant, ideal over real passes
+  double wavefronts_per_request = 0;  ///< For constant memory, it counts distinct addresses.
+  /// This is useful over moved bytes, or ideal over real passes for shared and constant memory.
+  double efficiency = 1;
   double l1_hit_rate = 0;
   double l2_hit_rate = 0;
 };
@@ -65,7 +66,7 @@ struct LineSummary {
 
 /// Holds what passes through one level of the memory hierarchy.
 struct LevelTraffic {
-  std::string name;  ///< shared, l1, l2 or dram
+  std::string name;  ///< It is shared, l1, l2 or dram.
   double read_bytes = 0;
   double write_bytes = 0;
   double utilisation = 0;
@@ -88,28 +89,28 @@ struct Prediction {
   Conditions conditions;
 
   double seconds = 0;
-  std::string bottleneck;                 ///< the name of the first limit
-  std::optional<ErrorRange> error_range;  ///< unset: not validated for this card and kind of kernel
+  std::string bottleneck;                 ///< It names the first limit.
+  std::optional<ErrorRange> error_range;  ///< It is unset if this card and kind of kernel are not validated.
   double clock_mhz = 0;
   double waves = 0;
-  double active_lanes = 0;          ///< mean per instruction
-  std::vector<Limit> limits;        ///< longest first
-  std::vector<Quantity> breakdown;  ///< parts in seconds that add up to `seconds`
+  double active_lanes = 0;          ///< This is the mean per instruction.
+  std::vector<Limit> limits;        ///< The longest comes first.
+  std::vector<Quantity> breakdown;  ///< The parts are in seconds, and add up to `seconds`.
 
   Occupancy occupancy;
   std::vector<LatencyHiding> latency_hiding;
   Roofline roofline;
   std::vector<LevelTraffic> traffic;
-  std::vector<AccessSummary> accesses;  ///< in program order
+  std::vector<AccessSummary> accesses;  ///< They come in program order.
   std::vector<LineSummary> lines;
-  std::vector<Quantity> counters;  ///< as a profiler would count them
+  std::vector<Quantity> counters;  ///< They are counted as a profiler would count them.
   std::vector<std::string> assumptions;
   std::vector<std::string> warnings;
   /// This is the time with a cold L2 if `conditions` has a warm one, and the reverse. It is set where the two differ by
   /// over 20%.
   std::optional<double> other_cache_seconds;
-  double duration_seconds = 0;        ///< as a profiler shows it, without the gap between launches
-  std::vector<Footprint> footprints;  ///< one per buffer of the workload
+  double duration_seconds = 0;        ///< A profiler shows this time, which omits the gap between launches.
+  std::vector<Footprint> footprints;  ///< Each buffer of the workload has one.
 };
 
 }  // namespace roofcast

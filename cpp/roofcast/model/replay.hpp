@@ -29,8 +29,8 @@ struct PathTime {
 };
 
 enum class Contention : bool {
-  none,      ///< every station is free at once: only latencies count
-  own_warps  ///< the block's warps share the SM's units
+  none,      ///< Every station is free at once, so only latencies count.
+  own_warps  ///< The block's warps share the SM's units.
 };
 
 /// Returns how long a block takes with an SM to itself. The cost grows with the program's length, not with its trip

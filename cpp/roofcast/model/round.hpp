@@ -24,7 +24,7 @@ struct MeanBlock {
   StationCycles cycles{};
   AloneTime alone;
   double turnover_cycles = 0;
-  double latency_cycles = 0;  ///< with idle memory and no station ever busy
+  double latency_cycles = 0;  ///< This assumes that memory is idle and no station is ever busy.
   double warps = 0;
   double dram_write_share = 0;
 };

@@ -21,16 +21,16 @@ inline int units_of(Station station, const Device& device) {
 struct Use {
   Station station = Station::issue;
   float cycles = 0;
-  float overlapped_cycles = 0;  ///< the end of that, which passes during a warp's latency and its next instructions
+  float overlapped_cycles = 0;  ///< This last part passes during a warp's latency and its next instructions.
 };
 
 /// Holds what an operation takes on one card. Uses are for all the warps that execute it, in one iteration.
 struct Service {
-  std::array<Use, 4> uses{};  ///< of the SM's units; the first is the issue slot
+  std::array<Use, 4> uses{};  ///< These are uses of the SM's units. The first is the issue slot.
   int use_count = 0;
   float warps = 0;
-  bool returns_data = false;  ///< a load whose warps each go on when their own data is there
-  float latency_cycles = 0;   ///< if nothing misses L1
+  bool returns_data = false;  ///< It marks a load whose warps each go on when their own data is there.
+  float latency_cycles = 0;   ///< This holds if nothing misses L1.
 
   void add(Station station, double cycles) { uses[use_count++] = {station, static_cast<float>(cycles)}; }
 };
@@ -43,12 +43,13 @@ inline double batch_size(const Operation& operation) {
 /// Describes a class of blocks on one card.
 struct BlockService {
   const BlockTraffic* traffic = nullptr;
-  std::vector<Service> services;   ///< per operation
-  StationCycles cycles{};          ///< of one block, but for DRAM, whose speed is not in cycles
-  StationCycles loading_cycles{};  ///< of those, the ones up to its last global load, or the end of the loop around it
+  std::vector<Service> services;  ///< Each operation has one.
+  StationCycles cycles{};         ///< They are for one block, and omit DRAM, whose speed is not in cycles.
+  /// These are the cycles up to the block's last global load, or the end of the loop around it.
+  StationCycles loading_cycles{};
   double code_bytes = 0;
   double dram_seconds = 0;
-  double dram_write_seconds = 0;  ///< the part of that
+  double dram_write_seconds = 0;  ///< Writes take this part of the time in DRAM.
 };
 
 BlockService service_of(const BlockTraffic& traffic, int warps_per_block, const Device& device,

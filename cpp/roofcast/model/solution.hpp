@@ -20,9 +20,9 @@ struct Solution {
   std::vector<BlockService> services;
   MeanBlock mean;
   Round first_round;
-  double longest_block_cycles = 0;  ///< from the launch until the class that ends last has ended
+  double longest_block_cycles = 0;  ///< They run from the launch until the last class has ended.
   double clock_hz = 0;
-  double gap_seconds = 0;  ///< between empty kernels
+  double gap_seconds = 0;  ///< This much passes between empty kernels.
   double startup_cycles = 0;
   double seconds = 0;
 

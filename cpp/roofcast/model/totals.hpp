@@ -17,12 +17,12 @@ struct Flow {
 
 /// Holds what a launch adds up to.
 struct Totals {
-  std::array<double, pipe_count> instructions{};  ///< by warps, per Pipe
+  std::array<double, pipe_count> instructions{};  ///< They are counted by warps, for each Pipe.
   std::array<double, pipe_count> flops{};
   std::array<double, tensor_type_count> tensor_flops{};
-  double active_lanes = 0;  ///< summed over the instructions
+  double active_lanes = 0;  ///< They are summed over the instructions.
   double operand_shared_bytes = 0;
-  std::array<std::array<Flow, 3>, 5> flows{};  ///< per Space and Direction
+  std::array<std::array<Flow, 3>, 5> flows{};  ///< The indices are Space and Direction.
   double dram_read_bytes = 0;
   double dram_write_bytes = 0;
 

@@ -11,8 +11,8 @@ namespace roofcast {
 struct Waves {
   double blocks = 0;
   double active_sms = 0;
-  double capacity_blocks = 0;  ///< that can be resident together
-  double blocks_per_sm = 0;    ///< in the first wave
+  double capacity_blocks = 0;  ///< So many blocks can be resident together.
+  double blocks_per_sm = 0;    ///< This holds for the first wave.
   double full = 0;
   double tail_blocks = 0;
   double tail_blocks_per_sm = 0;

@@ -13,10 +13,11 @@ struct AccessCost {
   double sectors = 0;
   double partial_sectors = 0;
   double lines = 0;
-  double wavefronts = 0;  ///< passes through the banks or the tags, whichever are more; for constants, addresses
+  /// It counts passes through the banks or the tags, whichever are more. For constants, it counts addresses.
+  double wavefronts = 0;
   double ideal_wavefronts = 0;
-  double atomic_passes = 0;   ///< operations on a sector, each of which serves one lane per address
-  double remote_sectors = 0;  ///< in the shared memory of the cluster's other blocks
+  double atomic_passes = 0;   ///< Each pass works on a sector and serves one lane per address.
+  double remote_sectors = 0;  ///< They lie in the shared memory of the cluster's other blocks.
 
   void add(const AccessCost& other, double times);
 };

@@ -24,13 +24,13 @@ struct Misses {
 struct Segment {
   int stream = 0;
   std::vector<int> operations;
-  Coverage covered;                ///< in one iteration
-  double requested_sectors = 0;    ///< in one iteration
-  std::vector<double> new_shares;  ///< per operation, its part of the distinct sectors; they add up to 1
-  double repeat_l1_hit_rate = 1;   ///< of sectors that the segment asks for more than once
+  Coverage covered;                ///< One iteration covers this.
+  double requested_sectors = 0;    ///< One iteration asks for so many.
+  std::vector<double> new_shares;  ///< Each operation has its part of the distinct sectors, and they add up to 1.
+  double repeat_l1_hit_rate = 1;   ///< It applies to sectors that the segment asks for more than once.
   double repeat_l2_hit_rate = 1;
-  Misses l1;  ///< shares of covered.sectors
-  Misses l2;  ///< shares of covered.bursts
+  Misses l1;  ///< These are shares of covered.sectors.
+  Misses l2;  ///< These are shares of covered.bursts.
 };
 
 /// Finds the reuse between a block's iterations and between the successive parts of its program.

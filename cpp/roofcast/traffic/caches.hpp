@@ -14,15 +14,16 @@ struct Caches {
   double l1_bytes = 0;
   double l2_bytes = 0;
   double l2_partitions = 1;
-  int burst_bytes = 0;  ///< the least that DRAM moves
+  int burst_bytes = 0;  ///< DRAM moves no less than this.
   bool fills_partial_writes = true;
   bool warm = true;
   double grid_blocks = 1;
   double wave_blocks = 1;
-  double sm_blocks = 1;  ///< resident together on one SM
+  double sm_blocks = 1;  ///< So many are resident together on one SM.
   double block_warps = 1;
   double merging_sms = 1;
-  std::optional<std::vector<double>> found_shares;  ///< per buffer, where earlier work decides what L2 holds
+  /// Each buffer has one, where earlier work decides what L2 holds.
+  std::optional<std::vector<double>> found_shares;
   ShapeConstants shape;
 
   [[nodiscard]] double waves() const { return grid_blocks / wave_blocks; }

@@ -7,7 +7,7 @@ namespace roofcast {
 /// Describes data from which a cache's users draw lines at random.
 struct Demand {
   double region_bytes = 0;
-  double drawn_bytes = 0;  ///< in a span of time that is the same for all demands
+  double drawn_bytes = 0;  ///< They are drawn in a span of time that is the same for all demands.
 };
 
 /// Returns for each demand the share of its region that a cache holds beside the others and beside lines that only

@@ -6,7 +6,7 @@ namespace roofcast {
 struct Footprint {
   double bytes = 0;
   double written_bytes = 0;
-  double room_bytes = 0;  ///< that it takes in L2: whole lines, in each partition that reads them
+  double room_bytes = 0;  ///< In L2 it takes whole lines, in each partition that reads them.
 };
 
 }  // namespace roofcast

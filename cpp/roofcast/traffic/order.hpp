@@ -8,8 +8,8 @@ namespace roofcast {
 
 /// Holds which of a stream's accesses in a stretch of code come first to their sectors, and how soon the others follow.
 struct Order {
-  std::vector<double> new_shares;  ///< per operation; they add up to 1
-  double lines_between_uses = 0;   ///< of this stream, on average
+  std::vector<double> new_shares;  ///< Each operation has one, and they add up to 1.
+  double lines_between_uses = 0;   ///< This is a mean, in lines of this stream.
 };
 
 /// Looks a few sectors of each access up in the accesses before it.

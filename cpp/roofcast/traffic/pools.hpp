@@ -13,24 +13,24 @@ inline bool kept_in_l1(const Access& access) { return access.direction == Direct
 /// region.
 struct Draw {
   int operation = 0;
-  double l1_share = 1;  ///< of its sectors, those that fall at random for L1
+  double l1_share = 1;  ///< This share of its sectors falls at random for L1.
   double l2_share = 1;
-  bool followed = false;  ///< its reuse is known in full, so those shares miss
+  bool followed = false;  ///< If set, its reuse is known in full, so those shares miss.
 };
 
 /// Describes the gathers and scatters on one buffer, or all accesses to local memory.
 struct Pool {
   int buffer = -1;
   bool local = false;
-  bool permutes = true;          ///< its draws do not meet while the region has room
-  bool filled_in_order = false;  ///< frames whose stores all follow strides
+  bool permutes = true;          ///< If set, its draws do not meet while the region has room.
+  bool filled_in_order = false;  ///< It marks frames whose stores all follow strides.
   std::vector<Draw> draws;
-  double l1_sectors = 0;  ///< that one block draws at random
+  double l1_sectors = 0;  ///< One block draws so many at random.
   double l2_sectors = 0;
-  double sectors_per_line = 1;  ///< among those
-  double sm_bytes = 0;          ///< the region that an SM's blocks draw from at one time
+  double sectors_per_line = 1;  ///< It applies to the sectors that are drawn.
+  double sm_bytes = 0;          ///< An SM's blocks draw from a region of this size at one time.
   double wave_bytes = 0;
-  double sm_life_bytes = 0;  ///< the region that they draw from in the whole launch
+  double sm_life_bytes = 0;  ///< They draw from a region of this size in the whole launch.
   double launch_bytes = 0;
 
   /// Returns the room that the lines of so many drawn sectors take.

@@ -25,10 +25,11 @@ struct Repeat {
 
 /// A region is a set of addresses: the intervals, at every sum of multiples of the repeats' strides.
 struct Region {
-  std::vector<Interval> intervals;  ///< normalised
+  std::vector<Interval> intervals;  ///< They are normalised.
   std::vector<Repeat> repeats;
-  std::int64_t shifts = 0;  ///< the bitwise or of the strides that move the whole region, which decide its alignment
-  double scale = 1;         ///< what each covered unit counts for
+  /// This is the bitwise or of the strides that move the whole region, which decide its alignment.
+  std::int64_t shifts = 0;
+  double scale = 1;  ///< Each covered unit counts for this much.
 };
 
 /// This is the row size of HBM2 and HBM3 pseudo-channels (JEDEC JESD235, JESD238); GDDR rows are at least as long.
@@ -38,7 +39,7 @@ inline constexpr int dram_row_bytes = 1024;
 struct Coverage {
   double sectors = 0;
   double whole_sectors = 0;
-  double bursts = 0;  ///< DRAM accesses
+  double bursts = 0;  ///< A burst is one access to DRAM.
   double lines = 0;
   double rows = 0;
 

@@ -14,7 +14,7 @@ namespace roofcast {
 struct Stream {
   int buffer = -1;
   Direction direction = Direction::load;
-  double buffer_bytes = 0;  ///< 0 if unknown
+  double buffer_bytes = 0;  ///< It is 0 if unknown.
 };
 
 /// Describes accesses of one stream, between two loop boundaries, that move alike.
@@ -22,9 +22,9 @@ struct Piece {
   int stream = 0;
   int first_operation = 0;
   const Access* exemplar = nullptr;
-  std::vector<double> trips;        ///< of the enclosing loops, outermost first
-  std::vector<Interval> intervals;  ///< what the block accesses in one iteration
-  bool tiled = false;               ///< in a two-dimensional texture
+  std::vector<double> trips;        ///< Each enclosing loop has one, the outermost first.
+  std::vector<Interval> intervals;  ///< The block accesses these in one iteration.
+  bool tiled = false;               ///< It marks accesses to a two-dimensional texture.
   std::int64_t pitch_bytes = 0;
 };
 

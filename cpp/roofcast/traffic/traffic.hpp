@@ -20,39 +20,40 @@ namespace roofcast {
 /// Holds what one execution of an access by a whole block moves beyond L1.
 struct AccessTraffic {
   double l2_sectors = 0;
-  double merged_sectors = 0;   ///< of those, the ones that ride on a neighbour's read and never reach a slice
-  double completed_share = 0;  ///< of a store's partial sectors that reach L2, those that merging has made whole
+  double merged_sectors = 0;   ///< So many of those ride on a neighbour's read and never reach a slice.
+  double completed_share = 0;  ///< Merging has made whole this share of a store's partial sectors that reach L2.
   double dram_read_bytes = 0;
   double dram_write_bytes = 0;
-  double dram_read_bursts = 0;  ///< accesses of Dram::access_bytes, however little of each is used
+  double dram_read_bursts = 0;  ///< Each moves Dram::access_bytes, however little of it is used.
   double dram_write_bursts = 0;
-  double dram_rows = 0;       ///< rows opened
-  double l1_miss_chance = 0;  ///< that a warp waits for L2, be it for its own miss or for another warp's
+  double dram_rows = 0;  ///< It counts the rows that are opened.
+  /// A warp waits for L2 with this chance, be it for its own miss or for another warp's.
+  double l1_miss_chance = 0;
   double l2_miss_chance = 0;
-  double contended_lines = 0;  ///< the distinct lines over which such accesses are spread at one time
+  double contended_lines = 0;  ///< Such accesses are spread over so many distinct lines at one time.
   double contended_sectors = 0;
-  double wave_addresses = 0;  ///< the distinct addresses over which the resident blocks spread them
+  double wave_addresses = 0;  ///< The resident blocks spread them over so many distinct addresses.
   double launch_addresses = 0;
-  double attempts = 1;     ///< of a compare-and-swap until it succeeds
-  double wait_cycles = 0;  ///< of a load, for other blocks to publish what it reads
+  double attempts = 1;     ///< A compare-and-swap takes so many until it succeeds.
+  double wait_cycles = 0;  ///< A load waits so long for other blocks to publish what it reads.
   double l2_missed_sectors = 0;
-  double split_line_share = 0;  ///< of the warps that store in place, those that share a line with another warp
+  double split_line_share = 0;  ///< This part of the warps that store in place shares a line with another warp.
 };
 
 /// Describes a class of blocks with its memory traffic. The vectors of costs and transfers follow BlockClass::accesses.
 struct BlockTraffic {
   const BlockClass* block = nullptr;
-  std::vector<double> iterations;  ///< per operation
+  std::vector<double> iterations;  ///< Each operation has one count.
   std::vector<AccessCost> costs;
   std::vector<AccessTraffic> transfers;
-  double constant_bytes = 0;  ///< the span of the constant memory that it loads
+  double constant_bytes = 0;  ///< The constant memory that it loads spans this much.
   double shared_bytes = 0;
-  double write_back_bytes = 0;  ///< of earlier work, that one block pushes out of L2
+  double write_back_bytes = 0;  ///< One block pushes this much of earlier work out of L2.
 };
 
 struct Traffic {
   std::vector<BlockTraffic> classes;
-  std::vector<Footprint> footprints;  ///< per buffer
+  std::vector<Footprint> footprints;  ///< Each buffer has one.
 };
 
 Traffic traffic_of(const Workload& workload, const Caches& caches);
