@@ -18,19 +18,20 @@ inline constexpr double least_advised_gain = 0.03;
 /// Describes one change that a programmer could make. docs/advice.md says what each kind assumes.
 struct Advice {
   std::string kind;
-  double seconds = 0;  ///< once it is made
+  double seconds = 0;  ///< The launch takes so long once the change is made.
   std::string text;
   SourceLine source;
-  bool upper_bound = false;    ///< the change has a cost that the model cannot see, so it gains at most this much
-  std::optional<Dim3> grid{};  ///< both are set if the change is one of the launch
+  /// If set, the change has a cost that the model cannot see, so it gains at most this much.
+  bool upper_bound = false;
+  std::optional<Dim3> grid{};  ///< Grid and block are both set if the change is one of the launch.
   std::optional<Dim3> block{};
 };
 
 struct AdviceList {
-  double seconds = 0;              ///< as the kernel is
-  std::vector<Advice> items;       ///< fastest first
-  std::string verdict;             ///< what only a rewrite gets past; empty while advice can gain much
-  std::vector<std::string> notes;  ///< what was tried and does not help
+  double seconds = 0;              ///< The kernel takes so long as it is.
+  std::vector<Advice> items;       ///< The fastest comes first.
+  std::string verdict;             ///< It says what only a rewrite gets past, and is empty while advice can gain much.
+  std::vector<std::string> notes;  ///< They say what was tried and does not help.
 };
 
 /// Runs the model again for each remedy that applies. It may recompile a kernel under another register limit.

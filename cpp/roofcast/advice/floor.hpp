@@ -14,9 +14,9 @@ enum class Keeps : std::uint8_t { flops_and_bytes, flops, bytes };
 /// Holds the times that no rearrangement of a launch beats. An edit of a workload only approximates the changed kernel,
 /// and may lose some of its work on the way, so promises are held to these.
 struct Floor {
-  double flops_seconds = 0;  ///< the flops of each pipe over its peak
+  double flops_seconds = 0;  ///< It divides the flops of each pipe by its peak.
   double distinct_bytes = 0;
-  double bytes_seconds = 0;  ///< those that cannot be in L2 at the start, at DRAM's best rate
+  double bytes_seconds = 0;  ///< It moves the bytes that cannot be in L2 at the start, at DRAM's best rate.
 
   [[nodiscard]] double seconds(Keeps keeps) const;
 };

@@ -21,8 +21,8 @@ struct MemoryUse {
   const BlockClass* block = nullptr;
   const Operation* operation = nullptr;
   const Access* access = nullptr;
-  double executions = 0;  ///< by whole blocks, in the launch
-  AccessCost cost;        ///< of one of those
+  double executions = 0;  ///< They are counted by whole blocks, over the launch.
+  AccessCost cost;        ///< One execution costs this.
 
   [[nodiscard]] const Pattern& pattern() const { return block->patterns[access->first.pattern]; }
 
@@ -60,7 +60,7 @@ class Baseline {
   const Scenario& scenario;
   const Workload& workload;
   const Architecture& architecture;
-  const KernelCode* const code;  ///< null for a description
+  const KernelCode* const code;  ///< It is null for a description.
   const Estimate now;
   const Floor floor;
 
@@ -71,9 +71,9 @@ class Baseline {
 struct Proposal {
   double seconds = 0;
   std::string text;
-  int site = -1;  ///< -1: the kernel as a whole
+  int site = -1;  ///< -1 stands for the kernel as a whole.
   bool upper_bound = false;
-  std::string note{};  ///< what to say if it gains too little
+  std::string note{};  ///< The note is shown if the proposal gains too little.
   std::optional<Dim3> grid{};
   std::optional<Dim3> block{};
 };

@@ -25,7 +25,8 @@ struct SharedLayout {
   LayoutKind kind = LayoutKind::padded;
   std::int64_t start_bytes = 0;
   std::int64_t row_bytes = 0;
-  std::int64_t unit_bytes = 0;  ///< the padding after each row, or the size of the pieces that a swizzle permutes
+  /// This is the padding after each row, or the size of the pieces that a swizzle permutes.
+  std::int64_t unit_bytes = 0;
 
   /// Returns the pieces among which a swizzle permutes: as many as span the banks once.
   [[nodiscard]] std::int64_t pieces() const { return line_bytes / unit_bytes; }

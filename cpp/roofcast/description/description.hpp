@@ -10,13 +10,13 @@
 
 namespace roofcast {
 
-/// A kernel that is described in TOML and needs no compiler; see docs/descriptions.md.
+/// Holds a kernel that is described in TOML and needs no compiler; see docs/descriptions.md.
 class Description : public Kernel {
  public:
-  /// The parameters and their defaults.
+  /// Returns the parameters and their defaults.
   [[nodiscard]] virtual std::map<std::string, double> parameters() const = 0;
 
-  /// What parse_description takes to make it again.
+  /// Returns what parse_description takes to make it again.
   [[nodiscard]] virtual const std::string& text() const = 0;
   [[nodiscard]] virtual const std::string& path() const = 0;
 

@@ -9,20 +9,20 @@
 
 namespace roofcast::description {
 
-/// Who passes a guard, over all iterations.
+/// Says who passes a guard, over all iterations.
 struct Activity {
-  ThreadMask threads{};  ///< ever
+  ThreadMask threads{};  ///< These pass at least once.
   std::uint32_t warps = 0;
-  float share = 0;  ///< of the iterations, on average over those warps
+  float share = 0;  ///< This is a share of the iterations, on average over those warps.
   float lanes = 0;
 };
 
-/// The trips and the active threads of one block.
+/// Knows the trips and the active threads of one block.
 class BlockState {
  public:
   BlockState(const Plan& plan, Sampler& sampler, Surveyor& surveyor, const Point& block);
 
-  /// Within a loop, or outside all for -1. The guard -1 is no guard.
+  /// Looks within a loop, or outside all loops for -1. The guard -1 is no guard.
   const Activity& activity(int guard, int loop);
   /// Counts those of the thread that makes most, on average over the enclosing loops.
   [[nodiscard]] double trips(int loop) const { return trips_[loop]; }
@@ -30,7 +30,7 @@ class BlockState {
   [[nodiscard]] double iterations(int loop) const { return loop < 0 ? 1 : iterations_[loop]; }
   [[nodiscard]] const Point& point() const { return point_; }
 
-  /// Sample `index` of `count`, spread over the iterations of the loops around and including `loop`.
+  /// Returns sample `index` of `count`, spread over the iterations of the loops around and including `loop`.
   [[nodiscard]] Point sample(int loop, int index, int count) const;
 
  private:

@@ -33,7 +33,7 @@ class AddressBuilder {
   std::vector<KnownPattern> known_;
 };
 
-/// How an address moves with the block, as Access::block_steps.
+/// Returns how an address moves with the block, as Access::block_steps.
 std::vector<Step> block_steps(const Sampler& sampler, const Linear& address, Dim3 grid);
 
 }  // namespace roofcast::description

@@ -7,14 +7,14 @@
 #include "roofcast/description/plan/plan.hpp"
 #include "roofcast/sampling/sample.hpp"
 
-// How a census reads a description: from the ranges of its conditions over a block's threads.
+// A census reads a description from the ranges of its conditions over a block's threads.
 namespace roofcast::description {
 
-/// A bit for each thread of a block, a word for each warp.
+/// A mask has a bit for each thread of a block, and a word for each warp.
 using ThreadMask = std::array<std::uint32_t, max_block_threads / warp_size>;
 
 ThreadMask all_threads(const Sampler& sampler);
-/// A bit for each warp that has a thread.
+/// Returns a bit for each warp that has a thread.
 std::uint32_t warps_of(const ThreadMask& threads);
 int count_of(const ThreadMask& threads);
 
@@ -26,7 +26,7 @@ Passing who_passes(const Sampler& sampler, const Condition& condition, const Poi
 /// Takes out the threads that fail a condition at a point.
 void narrow(ThreadMask& threads, Sampler& sampler, const Condition& condition, const Point& point);
 
-/// The comparisons that vary along some axes.
+/// Collects the comparisons that vary along some axes.
 class Comparisons {
  public:
   Comparisons(const Sampler& sampler, Dependence along) : sampler_(sampler), along_(along) {}
@@ -38,12 +38,12 @@ class Comparisons {
   /// The reading has no work, and its key does not tell which threads pass.
   [[nodiscard]] sampling::Reading read(const Point& point, Dependence free) const;
 
-  Dependence depends = 0;  ///< of all that was added
+  Dependence depends = 0;  ///< It covers all that was added.
 
  private:
   struct Comparison {
     Linear truth;
-    Linear gap;  ///< between the sides of a linear one
+    Linear gap;  ///< The sides of a linear comparison differ by this.
     bool linear = true;
     bool equality = false;
   };
@@ -53,7 +53,7 @@ class Comparisons {
   const Sampler& sampler_;
   Dependence along_;
   std::vector<Comparison> comparisons_;
-  sampling::Reading amounts_;  ///< whether they are linear and telling
+  sampling::Reading amounts_;  ///< It says whether they are linear and telling.
 };
 
 /// Takes censuses for one configuration, within one budget of readings.
@@ -66,16 +66,16 @@ class Surveyor {
   void refine(sampling::Sample& sample, const sampling::Census& census, const sampling::Sample::Measure& size_of,
               bool thorough);
 
-  double deviation = 0;  ///< the largest that a sample of work that matters was left with
-  bool missed = false;   ///< a loop lies behind a guard that no point that was looked at passes, but others might
+  double deviation = 0;  ///< This is the largest that a sample of work that matters was left with.
+  bool missed = false;   ///< If set, a loop lies behind a guard that no examined point passes, but others might.
 
  private:
   void spend(double readings) { reserve_ -= readings; }
 
-  double reserve_ = 4e6;  ///< readings, about half a second's
+  double reserve_ = 4e6;  ///< It counts readings, and lasts about half a second.
 };
 
-/// Whether a loop lies behind the guard, or behind one within it.
+/// Returns whether a loop lies behind the guard, or behind one within it.
 bool guards_a_loop(const Plan& plan, int guard);
 
 }  // namespace roofcast::description

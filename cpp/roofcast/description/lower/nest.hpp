@@ -4,10 +4,10 @@
 
 namespace roofcast::description {
 
-/// How often a block's threads pass a guard, over all iterations of a loop and of those around it.
+/// Says how often a block's threads pass a guard, over all iterations of a loop and of those around it.
 struct Passes {
-  ThreadMask threads{};   ///< ever
-  double iterations = 0;  ///< in which any does
+  ThreadMask threads{};   ///< These pass at least once.
+  double iterations = 0;  ///< It counts those in which any thread passes.
   double warp_issues = 0;
   double lanes = 0;
 

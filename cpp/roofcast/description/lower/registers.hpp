@@ -7,13 +7,13 @@
 
 namespace roofcast::description {
 
-/// What a basic block asks of the registers.
+/// Holds what a basic block asks of the registers.
 struct Pressure {
-  int needed = 0;           ///< for its variables and addresses; with fewer it spills
-  int operands = 0;         ///< those of them that loads fill
-  int kept = 0;             ///< those of them that hold a loaded value for a later use
-  double loaded_words = 0;  ///< by all its loads
-  bool read_only = false;   ///< it has __ldg, which ptxas moves far ahead
+  int needed = 0;           ///< Its variables and addresses need so many, and with fewer it spills.
+  int operands = 0;         ///< Loads fill so many of those.
+  int kept = 0;             ///< So many of those hold a loaded value for a later use.
+  double loaded_words = 0;  ///< All its loads count.
+  bool read_only = false;   ///< If set, it has __ldg, which ptxas moves far ahead.
   double instructions = 0;
 };
 
@@ -22,9 +22,9 @@ Pressure pressure_of(const Plan& plan, std::span<const Run> basic_block);
 struct Allocation {
   int registers = 0;
   bool estimated = false;
-  int spill_stores = 0;  ///< as given
+  int spill_stores = 0;  ///< They are taken as given.
   int spill_loads = 0;
-  int enough = 0;  ///< with so many registers there would be no further spills
+  int enough = 0;  ///< With so many registers there would be no further spills.
 };
 
 /// An estimate never exceeds what the block can be launched with.

@@ -8,13 +8,13 @@
 
 namespace roofcast::description {
 
-/// One block, in one iteration of each enclosing loop.
+/// A point is one block, in one iteration of each enclosing loop.
 struct Point {
   std::array<std::int64_t, 3> block{};
   std::array<std::int64_t, max_loop_depth> counters{};
 };
 
-/// A value for each thread of a block.
+/// A column has a value for each thread of a block.
 using Column = std::vector<std::int64_t>;
 
 /// Gives numbers to symbolic values.
@@ -42,7 +42,8 @@ class Sampler {
 
   const Symbols& symbols_;
   Dim3 block_;
-  std::vector<Column> columns_;  ///< by atom; valid from one call to the next if it depends on the thread alone
+  /// Each atom has one. It stays valid between calls if it depends on the thread alone.
+  std::vector<Column> columns_;
 };
 
 }  // namespace roofcast::description

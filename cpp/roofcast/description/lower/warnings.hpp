@@ -7,7 +7,7 @@
 
 namespace roofcast::description {
 
-/// Where a guess, a thin sample or an overrun decides a configuration's time.
+/// Says where a guess, a thin sample or an overrun decides a configuration's time.
 std::vector<std::string> warnings_of(const Program& program, const Plan& plan, const Surveyor& surveyor);
 
 }  // namespace roofcast::description

@@ -10,16 +10,16 @@ namespace roofcast::description {
 
 /// It has no defaults, so that a Linear's unused terms cost nothing to make.
 struct Term {
-  std::int32_t atom;  ///< index into Symbols
-  bool runtime;       ///< the compiler does not know the factor
+  std::int32_t atom;  ///< It indexes Symbols.
+  bool runtime;       ///< If set, the compiler does not know the factor.
   std::int64_t factor;
 };
 
-/// A constant plus multiples of atoms: the form in which a compiler sees an index.
+/// Holds a constant plus multiples of atoms, which is how a compiler sees an index.
 class Linear {
  public:
   std::int64_t constant = 0;
-  bool runtime = false;  ///< the compiler does not know the constant
+  bool runtime = false;  ///< If set, the compiler does not know the constant.
 
   Linear() : Linear(0) {}
   explicit Linear(std::int64_t value, bool is_runtime = false) : constant(value), runtime(is_runtime) {}
@@ -38,13 +38,13 @@ class Linear {
   /// They are in the order of their atoms, and no factor is 0.
   [[nodiscard]] std::span<const Term> terms() const { return {terms_.data(), size_}; }
   [[nodiscard]] bool is_constant() const { return size_ == 0; }
-  /// The atom, if that is all there is.
+  /// Returns the atom, if that is all there is.
   [[nodiscard]] std::optional<std::int32_t> lone_atom() const;
 
   /// Adds a term whose atom comes after all the others. False if there is no room.
   bool append(const Term& term);
 
-  /// The terms that `keep` accepts, without the constant.
+  /// Returns the terms that `keep` accepts, without the constant.
   template <class Predicate>
   [[nodiscard]] Linear part(Predicate keep) const {
     Linear result;

@@ -9,18 +9,18 @@
 #include "roofcast/description/plan/instructions.hpp"
 #include "roofcast/description/plan/plan.hpp"
 
-// Planning. A *setting* gives a program its parameters. The *planner* runs it once on *symbols*, where every index is a
-// *linear* sum of *atoms* with a *range*. The result is a *plan*: *actions* in loops and under *guards*, with a
+// In planning, a *setting* gives a program its parameters. The *planner* runs it once on *symbols*, where every index
+// is a *linear* sum of *atoms* with a *range*. The result is a *plan*: *actions* in loops and under *guards*, with a
 // *reference* for each access.
 namespace roofcast::description {
 
-/// What an expression gives: a formula where there is one, and in any case where its operands came from.
+/// Holds what an expression gives: a formula where there is one, and in any case where its operands came from.
 struct Value {
   std::optional<Linear> form;
   Arithmetic type = Arithmetic::integer;
-  std::int64_t lanes = 1;   ///< the length of a slice
-  std::uint16_t waits = 0;  ///< the tokens of the loads behind it
-  Dependence varies = 0;    ///< loops, beyond those of the formula
+  std::int64_t lanes = 1;   ///< A slice has this length.
+  std::uint16_t waits = 0;  ///< The loads behind it have these tokens.
+  Dependence varies = 0;    ///< It varies with these loops, beyond those of the formula.
   Dependence serial = 0;
 };
 
@@ -32,28 +32,28 @@ class Planner {
   Plan run() &&;
 
  private:
-  /// The state of a variable.
+  /// Holds the state of a variable.
   struct Cell {
     Value value;
     std::vector<Linear> sides;
     std::int64_t bytes = 0;
-    int guard = -1;                     ///< in force where it was declared
-    std::optional<std::int64_t> place;  ///< from its first use: the buffer, or the offset within its space
+    int guard = -1;                     ///< This guard was in force where it was declared.
+    std::optional<std::int64_t> place;  ///< Its first use sets the buffer, or the offset within its space.
   };
 
-  /// The function body, or a loop that is being planned.
+  /// A frame is the function body, or a loop that is being planned.
   struct Frame {
     std::vector<Action> body;
     int loop = -1;
     int outer_guard = -1;
-    std::vector<int> indexed_slots;  ///< private arrays that its counter indexes
+    std::vector<int> indexed_slots;  ///< Its counter indexes these private arrays.
   };
 
-  /// A subscripted array: the index counts elements, and its lanes are the slice's length.
+  /// Describes a subscripted array. The index counts elements, and its lanes are the slice's length.
   struct Element {
     int slot = 0;
     Value index;
-    int rank = 0;  ///< the subscripts so far
+    int rank = 0;  ///< It counts the subscripts so far.
     std::size_t offset = 0;
   };
 
@@ -61,10 +61,10 @@ class Planner {
     Value start;
     Linear step;
     Linear distance;
-    std::int64_t progress = 1;  ///< what an iteration takes off the distance
+    std::int64_t progress = 1;  ///< An iteration takes this much off the distance.
   };
 
-  /// An integer that all threads and iterations share, and that needs no instruction.
+  /// Holds an integer that all threads and iterations share, and that needs no instruction.
   struct Folded {
     std::int64_t value = 0;
     bool runtime = false;
@@ -148,8 +148,8 @@ class Planner {
   int guard_ = -1;
   int held_registers_ = 0;
   int statements_run_ = 0;
-  int repeating_ = 0;  ///< loops around here that stay rolled, but are planned one iteration at a time
-  int quiet_ = 0;      ///< above 0, evaluation notes no instructions
+  int repeating_ = 0;  ///< So many loops around here stay rolled, but are planned one iteration at a time.
+  int quiet_ = 0;      ///< Above 0, evaluation notes no instructions.
   Token next_token_ = 0;
   std::uint16_t loaded_tokens_ = 0;
   std::int64_t constant_bytes_ = 0;

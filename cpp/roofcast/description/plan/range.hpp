@@ -6,7 +6,7 @@
 
 namespace roofcast::description {
 
-/// Bounds on a value; both ends are included.
+/// Bounds a value. Both ends are included.
 struct Range {
   double low = -std::numeric_limits<double>::infinity();
   double high = std::numeric_limits<double>::infinity();
@@ -21,7 +21,7 @@ struct Range {
   }
 };
 
-/// Bounds on an operator's result; they may be wider than need be.
+/// Returns bounds on an operator's result, which may be wider than need be.
 Range range_of(expression::Op op, bool real, const Range& first, const Range& second, const Range& third);
 
 }  // namespace roofcast::description

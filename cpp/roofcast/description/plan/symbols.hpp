@@ -11,20 +11,21 @@
 
 namespace roofcast::description {
 
-/// What a value changes with. Bit d stands for the counter of the enclosing loop at depth d.
+/// Says what a value changes with. Bit d stands for the counter of the enclosing loop at depth d.
 using Dependence = std::uint32_t;
 inline constexpr Dependence on_loops = (1U << max_loop_depth) - 1;
 inline constexpr Dependence on_thread = 1U << max_loop_depth;
 constexpr Dependence on_block_axis(int axis) { return on_thread << (1 + axis); }
 inline constexpr Dependence on_block = on_block_axis(0) | on_block_axis(1) | on_block_axis(2);
-inline constexpr Dependence on_chance = on_block_axis(3);  ///< passes through hash()
+inline constexpr Dependence on_chance = on_block_axis(3);  ///< The value passes through hash().
 
-/// A thread or block index, a loop's count of iterations so far, a real constant, or an operation that is not linear.
+/// An atom is a thread or block index, a loop's count of iterations so far, a real constant, or an operation that is
+/// not linear.
 struct Atom {
   Op op = Op::variable;
   Dependence depends = 0;
   bool real = false;
-  int size = 1;  ///< the atoms that an evaluation visits
+  int size = 1;  ///< An evaluation visits so many atoms.
   Range range;
   std::size_t offset = 0;
   Number value;
@@ -34,7 +35,7 @@ struct Atom {
   [[nodiscard]] bool is_counter() const { return op == Op::variable && (depends & on_loops) != 0; }
 };
 
-/// The algebra of indices. Equal operations share one atom. Atoms 0 to 5 are threadIdx and blockIdx.
+/// Does the algebra of indices. Equal operations share one atom. Atoms 0 to 5 are threadIdx and blockIdx.
 class Symbols {
  public:
   Symbols(Dim3 block, Dim3 grid);

@@ -8,16 +8,16 @@
 
 namespace roofcast::description {
 
-/// Whether later instructions may not move above it.
+/// Returns whether later instructions may not move above it.
 inline bool ends_basic_block(const Operation& operation) {
   return operation.control != Control::none || operation.counted_token != no_token;
 }
 
 struct LoopFacts {
-  std::optional<std::int64_t> pragma;  ///< 0 asks for all iterations
+  std::optional<std::int64_t> pragma;  ///< 0 asks for all iterations.
   bool indexes_registers = false;
-  bool runtime_step = false;        ///< counting the trips would take a division
-  std::size_t first_reference = 0;  ///< the body's references are the plan's from here on
+  bool runtime_step = false;        ///< If set, counting the trips would take a division.
+  std::size_t first_reference = 0;  ///< The body's references are the plan's from here on.
 };
 
 /// Sets `run`, `straight` and `rolled` as nvcc would, and returns the iterations between two branches.

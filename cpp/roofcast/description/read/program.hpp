@@ -9,7 +9,7 @@
 #include "roofcast/expression/tree.hpp"
 #include "roofcast/workload/access.hpp"
 
-// Reading. The *source* is the code within a description's TOML. It becomes a *program* of *statements* over
+// Reading starts from the *source*, the code within a description's TOML. It becomes a *program* of *statements* over
 // *variables*, whose names a *scope* resolves. A program holds for every configuration.
 namespace roofcast::description {
 
@@ -34,16 +34,16 @@ struct ElementType {
   Arithmetic arithmetic = Arithmetic::integer;
 };
 
-/// The slots that every description starts with. The first four stand for x, y and z in turn.
+/// Every description starts with these slots. The first four stand for x, y and z in turn.
 inline constexpr int thread_index_slot = 0;
 inline constexpr int block_index_slot = 3;
 inline constexpr int block_size_slot = 6;
 inline constexpr int grid_size_slot = 9;
 inline constexpr int warp_size_slot = 12;
 inline constexpr int architecture_slot = 13;
-inline constexpr int element_index_slot = 14;  ///< the i of an array's contents
+inline constexpr int element_index_slot = 14;  ///< It holds the i of an array's contents.
 
-/// Anything with a name. Its index in Program::variables is its slot.
+/// A variable is anything with a name. Its index in Program::variables is its slot.
 struct Variable {
   enum class Kind : std::uint8_t { built_in, parameter, argument, derived, registers, memory };
 
@@ -51,13 +51,14 @@ struct Variable {
   Kind kind = Kind::built_in;
   std::size_t offset = 0;
   ElementType type;
-  Space space = Space::local;  ///< of memory; of registers, where they go if they are indexed at run time
-  bool dynamic = false;        ///< extern __shared__
+  /// Memory lies in this space, and registers go there if they are indexed at run time.
+  Space space = Space::local;
+  bool dynamic = false;  ///< It marks extern __shared__.
   bool restricted = false;
   bool read_only = false;
   std::vector<NodeId> sides;
-  NodeId alignment = no_node;  ///< in bytes: no access is wider
-  NodeId value = no_node;      ///< a default, a formula, or the contents of an array in memory
+  NodeId alignment = no_node;  ///< It counts bytes, and no access is wider.
+  NodeId value = no_node;      ///< It gives a default, a formula, or the contents of an array in memory.
 
   [[nodiscard]] bool is_settable() const { return kind == Kind::parameter || kind == Kind::argument; }
 };
@@ -69,7 +70,7 @@ enum class Intrinsic : std::uint8_t {
   // clang-format on
 };
 
-/// A variable that a loop changes. `update` is set if each iteration only adds the same amount to it.
+/// Describes a variable that a loop changes. `update` is set if each iteration only adds the same amount to it.
 struct Carried {
   int slot = 0;
   NodeId update = no_node;
@@ -80,12 +81,12 @@ struct Statement {
 
   Kind kind = Kind::block;
   std::size_t offset = 0;
-  int slot = -1;            ///< what is declared, or a loop's counter
-  NodeId target = no_node;  ///< of an assignment
-  NodeId value = no_node;   ///< what is assigned or evaluated; a counter's first value
+  int slot = -1;            ///< It names what is declared, or a loop's counter.
+  NodeId target = no_node;  ///< An assignment writes to it.
+  NodeId value = no_node;   ///< This is what is assigned or evaluated, or a counter's first value.
   NodeId condition = no_node;
-  NodeId next = no_node;    ///< a counter's next value
-  NodeId unroll = no_node;  ///< from #pragma unroll; 0 asks for all iterations
+  NodeId next = no_node;    ///< It gives a counter's next value.
+  NodeId unroll = no_node;  ///< It comes from #pragma unroll, where 0 asks for all iterations.
   Intrinsic intrinsic = Intrinsic::barrier;
   std::vector<NodeId> arguments;
   std::vector<Statement> body;
@@ -93,7 +94,7 @@ struct Statement {
   std::vector<Carried> carried;
 };
 
-/// A description as it was read, before any parameter has a value.
+/// Holds a description as it was read, before any parameter has a value.
 struct Program {
   Source source;
   std::string name;
@@ -107,7 +108,7 @@ struct Program {
   NodeId spilled_registers = no_node;
 };
 
-/// The slot of the array or variable at the root of `a[i][j]`, or -1 if the node is something else.
+/// Returns the slot of the array or variable at the root of `a[i][j]`, or -1 if the node is something else.
 inline int root_slot(const expression::Tree& tree, NodeId node) {
   while (tree[node].op == Op::subscript) node = tree[node].first;
   return tree[node].op == Op::variable ? tree[node].slot : -1;

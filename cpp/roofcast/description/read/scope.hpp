@@ -8,7 +8,7 @@
 
 namespace roofcast::description {
 
-/// The names that are visible while a program is read, and the expressions over them.
+/// Holds the names that are visible while a program is read, and parses the expressions over them.
 class Scope {
  public:
   /// Declares the built-in names. Only those that are known before the launch are visible.
@@ -24,7 +24,7 @@ class Scope {
 
   /// Parses an expression of numbers alone.
   NodeId parse_plain(expression::Scanner& scanner);
-  /// An expression that may use arrays. `parts` allows a whole array in registers, or a row of one.
+  /// Parses an expression that may use arrays. `parts` allows a whole array in registers, or a row of one.
   NodeId parse_value(expression::Scanner& scanner, bool parts = false);
 
   [[nodiscard]] Program& program() const { return program_; }
@@ -45,13 +45,13 @@ std::vector<Statement> parse_statements(expression::Scanner& scanner, Scope& sco
 /// Reads "shared float a[N], b[N]" and the like, up to the semicolon. False if none starts here.
 bool parse_declarations(expression::Scanner& scanner, Scope& scope, std::vector<Statement>& statements);
 
-/// The words that a declaration can start with.
+/// Returns the words that a declaration can start with.
 std::vector<std::string> declaration_words();
 
 /// Returns null for a word that is no type.
 const ElementType* element_type(std::string_view word);
 
-/// The variables from outside the loop that its body assigns to.
+/// Returns the variables from outside the loop that its body assigns to.
 std::vector<Carried> carried_variables(const Program& program, const Statement& loop);
 
 }  // namespace roofcast::description

@@ -7,7 +7,7 @@
 
 namespace roofcast::description {
 
-/// A description's text, with plain line ends and no byte-order mark. Every place in it is a byte offset.
+/// Holds a description's text, with plain line ends and no byte-order mark. Every place in it is a byte offset.
 class Source {
  public:
   Source(std::string_view text, std::string path);
@@ -19,7 +19,7 @@ class Source {
   [[nodiscard]] int line_of(std::size_t offset) const;
   [[nodiscard]] std::size_t offset_of(std::size_t line, std::size_t column) const;
 
-  /// The array element, as in "a[i][j]", or the statement that starts at `offset`.
+  /// Returns the array element, as in "a[i][j]", or the statement that starts at `offset`.
   [[nodiscard]] std::string_view element_at(std::size_t offset) const;
   [[nodiscard]] std::string_view statement_at(std::size_t offset) const;
 
