@@ -9,28 +9,28 @@
 
 namespace roofcast {
 
-/// Little's law for one level, per SM. An operation is one warp's instruction.
+/// Applies Little's law to one level, per SM. An operation is one warp's instruction.
 struct LatencyHiding {
-  std::string level;  ///< fp32, fp64, shared, l1, l2 or dram
+  std::string level;  ///< The level is fp32, fp64, shared, l1, l2 or dram.
   double latency_cycles = 0;
-  double operations_needed = 0;  ///< in flight, to reach the level's peak at its idle latency
+  double operations_needed = 0;  ///< So many must be in flight to reach the level's peak at its idle latency.
   double operations_available = 0;
-  double independent_operations = 0;  ///< per warp
-  double warps_needed = 0;            ///< with that many independent operations each
+  double independent_operations = 0;  ///< Each warp has this many.
+  double warps_needed = 0;            ///< This assumes that many independent operations in each.
   double warps_available = 0;
-  double peak_per_second = 0;       ///< for the whole card, in `unit`
-  double reachable_per_second = 0;  ///< with the latency that this load causes
-  std::string unit;                 ///< "B" or "FLOP"
+  double peak_per_second = 0;       ///< The peak is the whole card's, in `unit`.
+  double reachable_per_second = 0;  ///< This allows for the latency that the load causes.
+  std::string unit;                 ///< The unit is "B" or "FLOP".
 };
 
-/// The values of LatencyHiding::level, from the fastest to the slowest.
+/// Returns the values of LatencyHiding::level, from the fastest to the slowest.
 const std::vector<std::string>& latency_levels();
 
 /// `request_bytes` is what one warp's load brings from the level; arithmetic ignores it.
 LatencyHiding latency_hiding(const Device& device, std::string_view level, double warps_per_sm,
                              double independent_operations, double request_bytes);
 
-/// Every level for a kernel that a user describes.
+/// Covers every level for a kernel that a user describes.
 struct LatencyStudy {
   std::string device;
   std::string device_title;

@@ -18,7 +18,7 @@ inline constexpr std::array<std::string_view, 5> block_limit_names{"warps", "reg
                                                                    "barriers"};
 inline constexpr int unlimited_blocks = std::numeric_limits<int>::max();
 
-/// The blocks that each resource alone would admit to an SM, or unlimited_blocks.
+/// Holds the blocks that each resource alone would admit to an SM, or unlimited_blocks.
 struct BlockLimits {
   int warps = 0;
   int registers = 0;
@@ -26,29 +26,29 @@ struct BlockLimits {
   int blocks = 0;
   int barriers = 0;
 
-  /// In the order of block_limit_names.
+  /// Returns them in the order of block_limit_names.
   [[nodiscard]] std::array<int, 5> values() const { return {warps, registers, shared, blocks, barriers}; }
 };
 
 struct Occupancy {
-  int blocks_per_sm = 0;  ///< 0 if the launch cannot run
+  int blocks_per_sm = 0;  ///< It is 0 if the launch cannot run.
   int warps_per_sm = 0;
-  double fraction = 0;  ///< of the SM's warp slots
+  double fraction = 0;  ///< This share of the SM's warp slots is filled.
   BlockLimits limits;
-  std::int64_t carveout_bytes = 0;  ///< the shared-memory configuration that the driver would choose
-  std::int64_t l1_bytes = 0;        ///< what that leaves
+  std::int64_t carveout_bytes = 0;  ///< The driver would choose this shared-memory configuration.
+  std::int64_t l1_bytes = 0;        ///< The carveout leaves this much.
 };
 
 /// Allocates nothing, so that sweeps can call it freely.
 Occupancy occupancy(const Architecture& architecture, std::int64_t block_threads, const Resources& resources);
 
-/// Occupancy::blocks_per_sm alone.
+/// Computes Occupancy::blocks_per_sm alone.
 int blocks_per_sm(const Architecture& architecture, std::int64_t block_threads, const Resources& resources);
 
-/// The names of the BlockLimits that bind.
+/// Names the BlockLimits that bind.
 std::vector<std::string> limiters(const Occupancy& occupancy);
 
-/// The cause and the remedy, or an empty string if the block fits.
+/// Returns the cause and the remedy, or an empty string if the block fits.
 std::string why_block_cannot_launch(const Architecture& architecture, std::int64_t block_threads,
                                     const Resources& resources);
 

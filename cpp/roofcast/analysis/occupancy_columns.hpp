@@ -15,7 +15,7 @@ struct OccupancyColumns {
   std::span<std::int32_t> blocks_per_sm;
   std::span<std::int32_t> warps_per_sm;
   std::span<std::int32_t> l1_bytes;
-  std::span<std::int8_t> limiter;  ///< the first that binds, as an index into block_limit_names
+  std::span<std::int8_t> limiter;  ///< Each indexes the first of block_limit_names that binds.
 };
 
 /// Throws as checked_resources does.

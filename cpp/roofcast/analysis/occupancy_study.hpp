@@ -11,7 +11,7 @@
 
 namespace roofcast {
 
-/// An amount of a resource at which the resident blocks change, and what they change to.
+/// Gives an amount of a resource at which the resident blocks change, and what they change to.
 struct OccupancyStep {
   std::int64_t amount = 0;
   int blocks_per_sm = 0;
@@ -19,34 +19,35 @@ struct OccupancyStep {
 };
 
 struct OccupancyCliffs {
-  std::int64_t amount = 0;            ///< what the launch uses
-  std::optional<OccupancyStep> gain;  ///< the largest amount that admits more blocks, if this resource alone can
-  std::optional<OccupancyStep> loss;  ///< the smallest amount that admits fewer
+  std::int64_t amount = 0;  ///< The launch uses this much.
+  /// This is the largest amount that admits more blocks, if this resource alone can.
+  std::optional<OccupancyStep> gain;
+  std::optional<OccupancyStep> loss;  ///< This is the smallest amount that admits fewer.
 };
 
-/// In registers per thread.
+/// The amounts are registers per thread.
 OccupancyCliffs register_cliffs(const Architecture& architecture, std::int64_t block_threads, Resources resources);
 
-/// In bytes per block, static and dynamic together.
+/// The amounts are bytes per block, static and dynamic together.
 OccupancyCliffs shared_cliffs(const Architecture& architecture, std::int64_t block_threads, Resources resources);
 
-/// All that there is to say about one launch's occupancy.
 struct OccupancyStudy {
-  std::string target;  ///< the card's title, or the architecture's name
+  std::string target;  ///< It holds the card's title, or the architecture's name.
   int warp_slots = 0;
   std::int64_t block_threads = 0;
   Resources resources;
   Occupancy occupancy;
-  std::string why_not;  ///< empty if it can launch
+  std::string why_not;  ///< It is empty if the launch can run.
   OccupancyCliffs registers;
   OccupancyCliffs shared;
-  std::vector<int> best_blocks;  ///< the sizes that keep most warps resident with the same resources, ascending
+  /// These sizes, in ascending order, keep most warps resident with the same resources.
+  std::vector<int> best_blocks;
   int best_warps_per_sm = 0;
 };
 
-inline constexpr std::int64_t drivers_carveout = -1;  // as in CUDA
+inline constexpr std::int64_t drivers_carveout = -1;  // CUDA uses the same value.
 
-/// Launches as a user gives them.
+/// Holds launches as a user gives them.
 template <class Amount>
 struct GivenLaunches {
   Amount block_threads;

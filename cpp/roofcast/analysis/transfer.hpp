@@ -19,7 +19,7 @@ std::string_view name_of(HostMemory memory);
 CopyDirection parse_copy_direction(std::string_view name);
 HostMemory parse_host_memory(std::string_view name);
 
-/// One copy that the host waits for.
+/// Describes one copy that the host waits for.
 struct Transfer {
   std::string link;
   std::string link_title;
@@ -27,30 +27,30 @@ struct Transfer {
   HostMemory memory = HostMemory::pinned;
   double bytes = 0;
   double seconds = 0;
-  double bytes_per_second = 0;  ///< over the whole time
+  double bytes_per_second = 0;  ///< The rate is taken over the whole time.
   double latency_seconds = 0;
   double peak_bytes_per_second = 0;
-  double half_rate_bytes = 0;            ///< the size at which a copy reaches half of the peak
-  std::vector<std::string> assumptions;  ///< where its figures come from
+  double half_rate_bytes = 0;            ///< A copy of this size reaches half of the peak.
+  std::vector<std::string> assumptions;  ///< They say where the figures come from.
 };
 
 /// Throws unless `bytes` is positive and finite.
 Transfer transfer(const Link& link, double bytes, CopyDirection direction, HostMemory memory);
 
-/// The copies around a kernel. Either size may be 0.
+/// Describes the copies around a kernel. Either size may be 0.
 struct Copies {
   double to_device_bytes = 0;
   double to_host_bytes = 0;
   HostMemory memory = HostMemory::pinned;
-  bool overlapped = false;  ///< the work is cut into chunks, and streams copy some while others run
+  bool overlapped = false;  ///< The work is cut into chunks, and streams copy some while others run.
 };
 
 struct CopiedRun {
-  double seconds = 0;  ///< of it all
+  double seconds = 0;  ///< Copies and kernel together take this long.
   double kernel_seconds = 0;
-  double to_device_seconds = 0;  ///< as one copy, like the next
+  double to_device_seconds = 0;  ///< This and the next are each timed as one copy.
   double to_host_seconds = 0;
-  int chunks = 1;  ///< the best number
+  int chunks = 1;  ///< This number of chunks is the best.
   std::vector<std::string> assumptions;
 };
 

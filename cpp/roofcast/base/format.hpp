@@ -10,7 +10,7 @@ namespace roofcast {
 
 std::string formatted_from(fmt::string_view pattern, fmt::format_args args);
 
-/// fmt::format, with fmt's implementation compiled once and not into every file.
+/// Works as fmt::format does, but fmt's implementation is compiled once and not into every file.
 template <class... Args>
 std::string formatted(fmt::format_string<Args...> pattern, Args&&... args) {
   return formatted_from(pattern, fmt::make_format_args(args...));

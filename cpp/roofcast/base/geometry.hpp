@@ -4,7 +4,7 @@
 
 namespace roofcast {
 
-// The same on every architecture from Volta on (CUDA C++ Programming Guide, "Compute Capabilities").
+// These are the same on every architecture from Volta on (CUDA C++ Programming Guide, "Compute Capabilities").
 inline constexpr int warp_size = 32;
 inline constexpr int sector_bytes = 32;
 inline constexpr int line_bytes = 128;

@@ -1,4 +1,4 @@
-// The one hash for keys, file names and checksums: XXH3, which gives the same value on every platform and in every run.
+// Keys, file names and checksums all use XXH3, which gives the same value on every platform and in every run.
 #pragma once
 
 #define XXH_INLINE_ALL

@@ -19,7 +19,7 @@ std::vector<std::string> parameter_types(const std::string& symbol);
 /// Splits "head(tail)" at the bracket that the last character closes. Without one, the tail is empty.
 std::pair<std::string_view, std::string_view> split_last_group(std::string_view text, char open, char close);
 
-/// The pieces between those commas that are inside no brackets.
+/// Splits at those commas that are inside no brackets.
 std::vector<std::string> split_list(std::string_view text);
 
 /// Finds the symbols that `wanted` may mean, each once. It may be mangled or not, and may leave out namespaces,

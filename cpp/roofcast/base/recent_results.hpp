@@ -28,10 +28,10 @@ class RecentResults {
 
  private:
   static constexpr std::size_t slots = 2048;
-  static constexpr std::size_t longest_key = 600;  // so that all keys together stay under 10 MB
+  static constexpr std::size_t longest_key = 600;  // This keeps all keys together under 10 MB.
 
   struct Entry {
-    Key key;  ///< empty while unused, which no input is
+    Key key;  ///< It is empty while unused, which no input is.
     Result result{};
   };
 

@@ -39,7 +39,7 @@ class TableReader {
 
   // A value is a string or a number, and reads as it would on the command line.
   [[nodiscard]] std::string text(const std::string& key, const std::string& fallback = {}) const;
-  [[nodiscard]] std::vector<std::string> texts(const std::string& key) const;  ///< of an array, or of one value
+  [[nodiscard]] std::vector<std::string> texts(const std::string& key) const;  ///< Reads an array, or one value.
   [[nodiscard]] std::vector<std::pair<std::string, std::string>> named_texts(const std::string& key) const;
   [[nodiscard]] std::optional<double> quantity(const std::string& key, Unit unit) const;
   [[nodiscard]] std::optional<std::int64_t> whole(const std::string& key, std::int64_t least, std::int64_t most,

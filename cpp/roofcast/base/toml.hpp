@@ -6,7 +6,7 @@
 
 namespace roofcast {
 
-/// toml::parse, safe on any text. Throws a toml::parse_error.
+/// Works as toml::parse does, but is safe on any text. Throws a toml::parse_error.
 toml::table parse_toml(std::string_view text);
 
 }  // namespace roofcast

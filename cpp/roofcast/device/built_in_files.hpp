@@ -5,10 +5,10 @@
 
 namespace roofcast {
 
-/// A file of models/devices, which cmake/devices.cmake compiles in.
+/// Holds a file of models/devices, which cmake/devices.cmake compiles in.
 struct BuiltInFile {
-  std::string_view folder;  ///< empty for a card, else "architectures" or "links"
-  std::string_view name;    ///< without ".toml"
+  std::string_view folder;  ///< It is empty for a card, else "architectures" or "links".
+  std::string_view name;    ///< The name leaves out ".toml".
   std::string_view text;
 };
 

@@ -5,10 +5,10 @@
 
 namespace roofcast {
 
-/// What a card's name shows of it, by the patterns in models/devices/families.
+/// Holds what a card's name shows of it, by the patterns in models/devices/families.
 struct CardFamily {
-  int architecture = 0;    ///< as in sm_89
-  std::string card_class;  ///< GeForce, workstation or server
+  int architecture = 0;    ///< It is 89 for sm_89.
+  std::string card_class;  ///< The class is GeForce, workstation or server.
 };
 
 /// `model` is in lower case, without the brand and separators.

@@ -10,17 +10,17 @@
 
 namespace roofcast {
 
-/// A built-in card by its short name or as nvidia-smi and PyTorch print it, or the card of a .toml file.
-/// A name that is only near a known one is refused.
+/// Finds a built-in card by its short name or as nvidia-smi and PyTorch print it, or reads the card of a .toml file. A
+/// name that is only near a known one is refused.
 Device find_device(std::string_view name_or_path);
 
 std::vector<Device> built_in_devices();
 
-/// What a user's own card inherited that would be wrong for a GeForce card, and the sibling to inherit from instead.
-/// Empty for a built-in card, and where its file leaves no such doubt.
+/// Says what a user's own card inherited that would be wrong for a GeForce card, and which sibling to inherit from
+/// instead. The note is empty for a built-in card, and where its file leaves no such doubt.
 std::string own_card_note(const Device& device);
 
-/// A card, or only an architecture, which is enough for occupancy and access patterns.
+/// Holds a card, or only an architecture, which is enough for occupancy and access patterns.
 struct Target {
   std::string title;
   Architecture architecture;

@@ -13,7 +13,7 @@ namespace roofcast {
 inline constexpr std::int64_t max_device_file_bytes = 1 << 20;
 inline constexpr int max_inheritance_depth = 16;
 
-/// Whether this ends in .toml or has a folder in it.
+/// Tells whether this ends in .toml or has a folder in it.
 bool names_device_file(std::string_view name_or_path);
 
 Device load_device(const std::string& path);
@@ -24,10 +24,10 @@ Device parse_device(std::string_view text, const std::string& path);
 Device load_device(const BuiltInFile& file);
 Architecture load_architecture(const BuiltInFile& file);
 
-/// A file with every figure and source, which inherits nothing and reads back as the same device.
+/// Writes a file with every figure and source, which inherits nothing and reads back as the same device.
 std::string device_file_text(const Device& device);
 
-/// A file that inherits from `parent` and states only the chosen figures.
+/// Writes a file that inherits from `parent` and states only the chosen figures.
 std::string device_layer_text(const Device& device, std::string_view parent,
                               const std::function<bool(const Figure&)>& is_stated);
 

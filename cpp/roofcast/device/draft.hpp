@@ -9,10 +9,10 @@
 
 namespace roofcast {
 
-/// The source of a figure that the card's driver gave.
+/// A figure that the card's driver gave has this source.
 inline constexpr std::string_view driver_source = "CUDA driver";
 
-/// A device under construction. Each file of an inheritance chain, and each what-if, is a layer over those before.
+/// Builds up a device. Each file of an inheritance chain, and each what-if, is a layer over those before.
 class DeviceDraft {
  public:
   DeviceDraft();
@@ -39,7 +39,8 @@ class DeviceDraft {
 
   Device device_;
   std::vector<Origin> origins_;
-  std::vector<std::optional<double>> replaced_;  ///< per figure that this layer changed, its earlier value
+  /// Each figure that this layer changed has its earlier value here.
+  std::vector<std::optional<double>> replaced_;
 };
 
 }  // namespace roofcast

@@ -8,17 +8,18 @@
 
 namespace roofcast {
 
-/// The path between host memory and a card, from a file in models/devices/links. Rates are in bytes per second.
+/// Describes the path between host memory and a card, from a file in models/devices/links. Rates are in bytes per
+/// second.
 struct Link {
-  std::string name;  ///< as in "pcie4"
+  std::string name;  ///< A name reads like "pcie4".
   std::string title;
-  SourcedValue latency_seconds;  ///< of a copy of a few bytes that the host waits for
+  SourcedValue latency_seconds;  ///< A copy of a few bytes that the host waits for takes this long.
   SourcedValue pinned_to_device;
   SourcedValue pinned_to_host;
   SourcedValue pageable_to_device;
   SourcedValue pageable_to_host;
-  SourcedValue page_faults;     ///< unified memory that migrates on demand
-  SourcedValue prefetch_share;  ///< the part of the pinned rate that a prefetch of unified memory reaches
+  SourcedValue page_faults;     ///< Unified memory migrates on demand at this rate.
+  SourcedValue prefetch_share;  ///< A prefetch of unified memory reaches this part of the pinned rate.
 };
 
 Link find_link(std::string_view name);

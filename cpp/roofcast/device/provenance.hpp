@@ -29,15 +29,15 @@ struct SourcedValue {
 };
 
 struct Provenance {
-  std::vector<Origin> origins;  ///< in the order of figures()
+  std::vector<Origin> origins;  ///< They are in the order of figures().
 };
 
 /// A device that was not read from a file has only given figures.
 const Origin& origin_of(const Device& device, std::string_view key);
 
-/// A sentence for a prediction's assumptions about the figures that were borrowed or estimated, or an empty string if
-/// none was. Only keys that start with one of `key_prefixes` count, as in {"dram.", "latency_cycles.l2"}; all do if
-/// there are none.
+/// Returns a sentence for a prediction's assumptions about the figures that were borrowed or estimated, or an empty
+/// string if none was. Only keys that start with one of `key_prefixes` count, as in {"dram.", "latency_cycles.l2"}; all
+/// do if there are none.
 std::string borrowed_figures_note(const Device& device, const std::vector<std::string_view>& key_prefixes = {});
 
 }  // namespace roofcast

@@ -9,7 +9,7 @@
 
 namespace roofcast {
 
-/// What the two front ends have in common. A kernel is immutable, and safe to use from several threads.
+/// The two front ends have this in common. A kernel is immutable, and safe to use from several threads.
 class Kernel {
  public:
   virtual ~Kernel() = default;
@@ -19,7 +19,7 @@ class Kernel {
   /// Of the device, only the architecture is read: it chooses the code.
   [[nodiscard]] virtual Workload workload(const Device& device, const Launch& launch) const = 0;
 
-  /// The kernel as it would be built under a register limit, spills included; null if it cannot be rebuilt.
+  /// Returns the kernel as it would be built under a register limit, spills included, or null if it cannot be rebuilt.
   [[nodiscard]] virtual std::shared_ptr<const Kernel> with_register_limit(int registers) const = 0;
 };
 

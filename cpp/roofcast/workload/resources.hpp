@@ -5,15 +5,16 @@
 
 namespace roofcast {
 
-/// What a block holds while it is resident.
+/// A block holds these while it is resident.
 struct Resources {
-  int registers = 32;                    ///< per thread
-  std::int64_t static_shared_bytes = 0;  ///< without the bytes that the driver reserves
+  int registers = 32;                    ///< Each thread has this many.
+  std::int64_t static_shared_bytes = 0;  ///< It leaves out the bytes that the driver reserves.
   std::int64_t dynamic_shared_bytes = 0;
-  std::int64_t local_bytes = 0;  ///< a thread's stack frame
+  std::int64_t local_bytes = 0;  ///< A thread's stack frame has this size.
   int barriers = 1;
-  std::optional<int> carveout_percent;  ///< the preferred share of shared memory; unset: the driver chooses
-  bool opt_in = true;                   ///< the limit on dynamic shared memory was raised as far as needed
+  /// It is the preferred share of shared memory. If it is unset, the driver chooses.
+  std::optional<int> carveout_percent;
+  bool opt_in = true;  ///< The limit on dynamic shared memory was raised as far as needed.
 };
 
 }  // namespace roofcast
