@@ -4,12 +4,12 @@
 
 namespace roofcast::execution {
 
-/// Addresses whose bytes lie side by side in the host's memory.
+/// The bytes at these addresses lie side by side in the host's memory.
 struct Area {
   u64 address = 0;
   u64 bytes = 0;
   std::byte* data = nullptr;
-  u32 lane_stride_bytes = 0;  ///< of local memory, where each lane has its own
+  u32 lane_stride_bytes = 0;  ///< This applies to local memory, where each lane has its own.
   int segment = -1;
   bool writable = true;
 
@@ -18,7 +18,7 @@ struct Area {
   }
 };
 
-/// Where a generic address leads. The area may end before it.
+/// Finds where a generic address leads. The area may end before it.
 Area generic_area(Warp& warp, u64 address, u32& last_segment);
 Area cluster_area(const Warp& warp, u64 shared_address);
 
@@ -35,7 +35,7 @@ inline Area segment_area(const Segment& segment, u32 index) {
   return {segment.address, static_cast<u64>(segment.bytes), segment.data, 0, static_cast<int>(index), segment.writable};
 }
 
-/// Where an instruction's address leads.
+/// Finds where an instruction's address leads.
 inline Area area_of(Warp& warp, const WideRows& rows, u64 address) {
   const Window window = rows.form->window;
   if (window == Window::shared && rows.form->access.multicast) return cluster_area(warp, address);

@@ -23,7 +23,7 @@ class WarpPool {
   std::vector<Warp*> unused_;
 };
 
-/// The blocks that are resident together, which without clusters is one. Its warps take turns.
+/// Holds the blocks that are resident together, or one block without clusters. Their warps take turns.
 class Cluster {
  public:
   enum class State : std::uint8_t { ended, busy, waiting, stuck };
@@ -37,14 +37,14 @@ class Cluster {
 
  private:
   struct Member {
-    Warp* warp = nullptr;  ///< null until it starts
+    Warp* warp = nullptr;  ///< This is null until the warp starts.
     bool ended = false;
     bool blocked = false;
     i64 cluster_arrivals = 0;
   };
   struct Barrier {
     int arrived_warps = 0;
-    int expected_warps = 0;  ///< 0: all that have not ended
+    int expected_warps = 0;  ///< Zero means all that have not ended.
     u32 votes = 0;
     u32 threads = 0;
     std::vector<Member*> waiting;
@@ -60,7 +60,7 @@ class Cluster {
   WarpPool& pool_;
   std::vector<Block> blocks_;
   std::vector<Member> members_;
-  std::vector<std::array<Barrier, barriers_per_block>> barriers_;  ///< by block, like the next
+  std::vector<std::array<Barrier, barriers_per_block>> barriers_;  ///< This and the next are indexed by block.
   std::vector<int> live_warps_;
   std::vector<Member*> awaiting_cluster_;
 };

@@ -30,20 +30,21 @@ inline bool is_global(const sass::MemoryForm& form) {
 /// Stands for the end of a function among its nodes.
 inline constexpr int function_end = -1;
 
-/// A basic block's place in a function. The nodes of all functions are numbered together, in the order of a walk.
+/// A node is a basic block's place in a function. The nodes of all functions are numbered together, in the order of a
+/// walk.
 struct FlowNode {
   int function = 0;
-  int begin = 0;  ///< instructions
+  int begin = 0;  ///< This and `end` number instructions.
   int end = 0;
-  int next = function_end;  ///< if its exit is not taken
+  int next = function_end;  ///< Control goes here if the exit is not taken.
   std::vector<int> targets{};
   std::vector<int> callees{};
-  /// Where control can go within the function, but not to certain traps: a failed assertion decides nothing.
+  /// Control can go to these within the function. Certain traps are left out, since a failed assertion decides nothing.
   std::vector<int> successors{};
-  int post_dominator = function_end;  ///< the first node that all ways from here pass
-  std::vector<int> controllers{};     ///< the nodes whose branches decide whether this one runs
-  bool doomed = false;                ///< all ways from here end in a trap
-  bool endless = false;               ///< no way from here ends
+  int post_dominator = function_end;  ///< This is the first node that all ways from here pass.
+  std::vector<int> controllers{};     ///< The branches of these nodes decide whether this one runs.
+  bool doomed = false;                ///< All ways from here end in a trap.
+  bool endless = false;               ///< No way from here ends.
 };
 
 struct Code {
@@ -65,7 +66,7 @@ struct Code {
       if (slot != no_slot) visit(slot);
     }
   }
-  /// Whether a memory effect may reach that memory. For global memory, the window is the generic one.
+  /// Tells whether a memory effect may reach that memory. For global memory, the window is the generic one.
   [[nodiscard]] bool may_reach(const WideEffect& effect, Window window) const {
     const sass::MemoryForm& form = kernel.forms[effect.form];
     const bool anywhere = form.window == Window::generic && !form.only_global;
@@ -75,15 +76,15 @@ struct Code {
 
   sass::DecodedKernel kernel;
   std::vector<FlowNode> nodes;
-  std::vector<int> entries;               ///< the first node of each function
-  std::vector<std::vector<int>> callers;  ///< by function
-  std::vector<bool> belongs_to_compiler;  ///< by function: a subroutine such as the slow path of a division
+  std::vector<int> entries;               ///< Each function starts at its node here.
+  std::vector<std::vector<int>> callers;  ///< This and the next are indexed by function.
+  std::vector<bool> belongs_to_compiler;  ///< Marks subroutines such as the slow path of a division.
 };
 
-/// The accesses to global memory, with the roots that each follows.
+/// Finds the accesses to global memory, with the roots that each follows.
 std::vector<GlobalAccess> find_accesses(const Code& code, const std::vector<Root>& roots);
 
-/// The type of what an instruction stores, as far as the arithmetic that made it shows.
+/// Returns the type of what an instruction stores, as far as the arithmetic that made it shows.
 std::optional<sass::Element> stored_element(const Code& code, int instruction, const WideEffect& store);
 
 }  // namespace roofcast::execution

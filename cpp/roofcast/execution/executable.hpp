@@ -27,48 +27,48 @@
 // runs along one or more *paths*, a *cluster* takes turns among its warps, and a launch reads and writes *segments*.
 namespace roofcast::execution {
 
-/// Somewhere that an address may come from: eight bytes among the parameters, or a variable's address.
+/// An address may come from a root, which is eight bytes among the parameters or a variable's address.
 struct Root {
-  int parameter_offset = -1;  ///< in constant bank 0
+  int parameter_offset = -1;  ///< The offset is in constant bank 0.
   std::string symbol{};
   auto operator<=>(const Root&) const = default;
 };
 
-/// An instruction that may reach global memory.
+/// Describes an instruction that may reach global memory.
 struct GlobalAccess {
   int instruction = 0;
   bool reads = false;
   bool writes = false;
-  std::vector<int> roots{};                ///< indices of those from which its address may follow
-  bool through_memory = false;             ///< its address may be a pointer that was loaded
-  bool depends_on_data = false;            ///< memory's contents decide its address, or whether it runs
-  std::vector<int> stored_roots{};         ///< the pointers that it may store
-  std::optional<sass::Element> element{};  ///< of what it stores, where the code shows that
+  std::vector<int> roots{};                ///< Its address may follow from the roots with these indices.
+  bool through_memory = false;             ///< Its address may be a pointer that was loaded.
+  bool depends_on_data = false;            ///< Memory's contents decide its address, or whether it runs.
+  std::vector<int> stored_roots{};         ///< It may store these pointers.
+  std::optional<sass::Element> element{};  ///< It stores this type, where the code shows that.
 };
 
 /// Instructions are given by their indices.
 struct Goal {
-  std::set<int> stored{};    ///< whose stores must happen
-  std::set<int> observed{};  ///< whose addresses are wanted
-  /// Further branches to follow: those that decide about loops and long pieces of code, or all.
+  std::set<int> stored{};    ///< Their stores must happen.
+  std::set<int> observed{};  ///< Their addresses are wanted.
+  /// Further branches may be followed: those that decide about loops and long pieces of code, or all.
   enum class Branches : std::uint8_t { none, costly, all } branches = Branches::none;
-  bool all_addresses = false;  ///< every access is observed, in whatever memory
+  bool all_addresses = false;  ///< Every access is observed, in whatever memory.
   bool prints = false;
-  std::set<int> unobserved{};  ///< exceptions to `all_addresses`, unless they may reach shared memory
+  std::set<int> unobserved{};  ///< `all_addresses` skips these, unless they may reach shared memory.
   auto operator<=>(const Goal&) const = default;
 };
 
-/// What a slice asks for.
+/// Says what a slice asks for.
 struct Demands {
-  std::set<int> loads;            ///< the instructions whose values it reads from global memory
-  bool constants = false;         ///< it reads __constant__ variables
-  bool executable = true;         ///< else it holds an instruction whose result is not worked out
-  bool order_matters = false;     ///< its blocks may see each other's results, so they cannot share cores
-  std::int64_t instructions = 0;  ///< in its code
+  std::set<int> loads;            ///< It reads the values of these instructions from global memory.
+  bool constants = false;         ///< It reads __constant__ variables.
+  bool executable = true;         ///< If false, the result of one of its instructions is not worked out.
+  bool order_matters = false;     ///< Its blocks may see each other's results, so they cannot share cores.
+  std::int64_t instructions = 0;  ///< This is the length of its code.
   sass::ParameterReads parameters{false};
 };
 
-/// Offsets within a segment.
+/// The bounds are offsets within a segment.
 struct Touched {
   std::int64_t begin = INT64_MAX;
   std::int64_t end = 0;
@@ -77,16 +77,16 @@ struct Touched {
   void add(const Touched& other) { *this = {std::min(begin, other.begin), std::max(end, other.end)}; }
 };
 
-/// Device memory that lies in the host's.
+/// A segment is device memory that lies in the host's.
 struct Segment {
   std::uint64_t address = 0;
   std::int64_t bytes = 0;
   std::byte* data = nullptr;
   bool writable = false;
-  std::byte* marks = nullptr;  ///< if not null, it has a byte for each of `data`, which a store there makes 1
+  std::byte* marks = nullptr;  ///< If not null, this has a byte for each of `data`, which a store there makes 1.
 };
 
-/// One warp's access to memory.
+/// Describes one warp's access to memory.
 struct ObservedAccess {
   int instruction = 0;
   int width_bytes = 0;
@@ -95,53 +95,53 @@ struct ObservedAccess {
 };
 
 struct Launch {
-  sass::BoundLaunch shape;  ///< without buffers: its parameters hold real addresses
-  /// Where the module's __device__ variables lie.
+  sass::BoundLaunch shape;  ///< It has no buffers, and its parameters hold real addresses.
+  /// The module's __device__ variables lie at these addresses.
   const std::map<std::string, std::uint64_t>* variables = nullptr;
-  std::map<std::string, std::string>
-      constants{};                              ///< the bytes of __constant__ variables, in place of the initial ones
-  std::vector<Segment> segments{};              ///< in order, and disjoint. Elsewhere loads give zeros.
-  std::map<std::uint32_t, Texture> textures{};  ///< by the low word of the handle, which is a root like a pointer
+  std::map<std::string, std::string> constants{};  ///< These replace the initial bytes of __constant__ variables.
+  std::vector<Segment> segments{};                 ///< They are in order and disjoint. Elsewhere loads give zeros.
+  /// The key is the low word of the handle, which is a root like a pointer.
+  std::map<std::uint32_t, Texture> textures{};
 };
 
 struct Options {
   std::int64_t instruction_limit = INT64_MAX;
   /// A *probe* runs only these blocks, counted along x first, and lets a warp that waits for another block end.
   std::vector<std::int64_t> probed_blocks{};
-  std::function<void(const ObservedAccess&)> observe{};  ///< called on one thread at a time
+  std::function<void(const ObservedAccess&)> observe{};  ///< One thread at a time calls this.
   /// The run is long, so it takes all cores where it can, while the caller's thread calls this. False stops it.
   std::function<bool(std::int64_t instructions)> watch{};
 };
 
 struct Outcome {
   enum class Ending : std::uint8_t { finished, over_limit, stuck } ending = Ending::finished;
-  std::int64_t instructions = 0;  ///< of warps, within the slice
+  std::int64_t instructions = 0;  ///< Counts the instructions of warps within the slice.
   /// These count all instructions of the code that was passed through, in the slice or not.
   std::int64_t passed_instructions = 0;
   std::int64_t longest_warp_instructions = 0;
-  std::vector<Touched> read{};  ///< by segment
+  std::vector<Touched> read{};  ///< This and the next are indexed by segment.
   std::vector<Touched> written{};
-  std::uint64_t stray_address = 0;  ///< of some load or wanted store that met no segment
+  std::uint64_t stray_address = 0;  ///< Some load or wanted store met no segment at this address.
   std::string printed{};
 };
 
 struct Code;
 struct Plan;
 
-/// Safe to use from several threads.
+/// Several threads may use one at the same time.
 class Executable {
  public:
   explicit Executable(const KernelCode& code);
   ~Executable();
 
-  /// For a launch whose pointers are these.
+  /// Returns the accesses of a launch whose pointers are these.
   [[nodiscard]] const std::vector<GlobalAccess>& accesses(const std::vector<Root>& roots) const;
   [[nodiscard]] const Demands& demands(const Goal& goal) const;
   [[nodiscard]] Outcome run(const Goal& goal, const Launch& launch, const Options& options = {}) const;
 
-  /// Whether it calls printf, other than before it traps.
+  /// Tells whether it calls printf, other than before it traps.
   [[nodiscard]] bool prints() const;
-  /// Whether it changes memory by instructions that are not executed, such as those of TMA.
+  /// Tells whether it changes memory by instructions that are not executed, such as those of TMA.
   [[nodiscard]] bool is_opaque() const;
 
  private:

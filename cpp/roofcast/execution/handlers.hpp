@@ -2,7 +2,7 @@
 
 #include "roofcast/execution/plan.hpp"
 
-// The operations that are more than a function of each lane's own values.
+// Handlers run the operations that are more than a function of each lane's own values.
 namespace roofcast::execution {
 
 Handler guard_handler();

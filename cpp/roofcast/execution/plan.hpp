@@ -9,7 +9,7 @@ namespace roofcast::execution {
 struct Warp;
 struct Operation;
 
-/// A value's 32 lanes, as an offset in bytes among a warp's rows.
+/// A row holds a value's 32 lanes, and is named by its offset in bytes among a warp's rows.
 using Row = std::uintptr_t;
 inline constexpr Row row_bytes = warp_size * sizeof(u32);
 /// The first two rows hold the lanes of the running path, and those of them that pass the guard, as words of all ones.
@@ -20,49 +20,49 @@ inline constexpr Row no_row = ~Row{0};
 /// Returns the operation that comes next.
 using Handler = const Operation* (*)(const Operation*, Warp&);
 
-/// The rows of a wide effect.
+/// Holds the rows of a wide effect.
 struct WideRows {
   const WideEffect* effect = nullptr;
   const sass::MemoryForm* form = nullptr;
   int instruction = 0;
   bool observed = false;
   bool all_take_part = true;
-  bool has_extra = true;  ///< the second term of its address may not be zero
+  bool has_extra = true;  ///< The second term of its address may be other than zero.
   std::vector<Row> in{};
   std::vector<Row> out{};
 };
 
 struct Operation {
-  sass::WarpFunction lanewise = nullptr;  ///< or else `handler`
+  sass::WarpFunction lanewise = nullptr;  ///< If this is null, `handler` runs.
   Handler handler = nullptr;
   sass::LanePlaces at{};
   const WideRows* wide = nullptr;
   sass::LaneFunction exchange = nullptr;
-  int guarded_operations = 0;  ///< of a guard
-  bool inverted = false;       ///< likewise
+  int guarded_operations = 0;  ///< This and `inverted` apply to a guard.
+  bool inverted = false;
 };
 
-/// Operations that follow each other, and what happens after them.
+/// A run holds operations that follow each other, and says what happens after them.
 struct Run {
   enum class End : std::uint8_t { onward, branch, table, call, call_register, leave, exit, wait };
 
-  int first = 0;  ///< operations
+  int first = 0;  ///< This and `last` number operations.
   int last = 0;
   End end = End::onward;
   /// Lanes take the end where both of these hold.
   Row guard = no_row;
   Row condition = no_row;
   bool guard_inverted = false;
-  int next = function_end;  ///< runs
+  int next = function_end;  ///< This and `target` number runs.
   int target = function_end;
   Row destination = no_row;
-  std::vector<std::pair<u32, int>> targets{};  ///< by the address that `destination` holds
+  std::vector<std::pair<u32, int>> targets{};  ///< The key is the address that `destination` holds.
   const WideRows* wait = nullptr;
   int instructions = 1;
   int passed_instructions = 0;
-  bool polls = false;   ///< it repeats a loop that may wait for another block
-  bool yields = false;  ///< it repeats a loop that may wait for other lanes
-  bool spins = false;   ///< it repeats a test of an mbarrier, which only another warp can change
+  bool polls = false;   ///< It repeats a loop that may wait for another block.
+  bool yields = false;  ///< It repeats a loop that may wait for other lanes.
+  bool spins = false;   ///< It repeats a test of an mbarrier, which only another warp can change.
 };
 
 struct Plan {
@@ -70,7 +70,8 @@ struct Plan {
 
   const Code& code;
   Demands demands;
-  std::vector<Run> runs;  ///< in the order of the nodes, so that the lowest goes first where paths have parted
+  /// They are in the order of the nodes, so that the lowest goes first where paths have parted.
+  std::vector<Run> runs;
   std::vector<Operation> operations;
   std::deque<WideRows> wide_rows;
   std::vector<std::pair<Row, const sass::Given*>> givens;

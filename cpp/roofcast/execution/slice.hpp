@@ -7,14 +7,14 @@ namespace roofcast::execution {
 struct KeptEffect {
   int instruction = 0;
   const Effect* effect = nullptr;
-  bool address_only = false;  ///< of an access that is observed but moves nothing
+  bool address_only = false;  ///< The access is observed but moves nothing.
 };
 
-/// The part of the code that reaches a goal, through values or by deciding whether something runs. Control passes
-/// from any other branch straight to its post-dominator.
+/// A slice is the part of the code that reaches a goal, through values or by deciding whether something runs. Control
+/// passes from any other branch straight to its post-dominator.
 struct Slice {
-  std::vector<std::vector<KeptEffect>> effects;  ///< by node, in order
-  std::vector<bool> follows_exit;                ///< by node
+  std::vector<std::vector<KeptEffect>> effects;  ///< Each node has its effects here, in order.
+  std::vector<bool> follows_exit;                ///< This is indexed by node.
   Demands demands;
 };
 
@@ -22,7 +22,7 @@ Slice slice_for(const Code& code, const Goal& goal);
 
 bool is_observed(const Code& code, const Goal& goal, int instruction, const WideEffect& effect);
 
-/// Whether the effect's result may come from another block of the same launch.
+/// Tells whether the effect's result may come from another block of the same launch.
 bool sees_other_blocks(const Code& code, const WideEffect& effect);
 
 }  // namespace roofcast::execution

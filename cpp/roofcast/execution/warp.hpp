@@ -10,7 +10,7 @@ namespace roofcast::execution {
 using Words = std::array<u32, warp_size>;
 using Addresses = std::array<u64, warp_size>;
 
-/// What all threads that execute one launch read.
+/// All threads that execute one launch read this.
 struct Setting {
   Setting(const Plan& planned, const Launch& launched, const Options& chosen);
 
@@ -18,17 +18,17 @@ struct Setting {
   const Launch& launch;
   const Options& options;
   std::vector<std::string> banks;
-  std::array<u32, 2> workspace{};  ///< of grid.sync()
+  std::array<u32, 2> workspace{};  ///< This serves grid.sync().
   std::vector<std::pair<Row, u32>> constants;
   std::vector<std::pair<Row, sass::Special>> specials;
-  std::array<std::vector<u32>, 3> thread_indices;  ///< by axis, then by thread
+  std::array<std::vector<u32>, 3> thread_indices;  ///< The first index is the axis, and the second the thread.
   i64 stack_bytes = 0;
   i64 shared_bytes = 0;
   int warps_per_block = 0;
   bool shares_cores = false;
 };
 
-/// What one of them keeps for itself.
+/// Each of those threads keeps one of these for itself.
 struct Core {
   explicit Core(Setting& shared) : setting(shared), last_segments(shared.plan.code.kernel.instructions.size()) {
     outcome.read.resize(shared.launch.segments.size());
@@ -37,43 +37,43 @@ struct Core {
 
   Setting& setting;
   Outcome outcome;
-  std::vector<u32> last_segments;     ///< by instruction, where it is likeliest to go again
-  std::vector<std::byte> bulk_bytes;  ///< between the load of a bulk copy and its store
-  bool progressed = false;            ///< global memory has changed, so a loop that polls is not just waiting
+  std::vector<u32> last_segments;     ///< Each instruction is likeliest to go to its segment here again.
+  std::vector<std::byte> bulk_bytes;  ///< A bulk copy keeps its bytes here between its load and its store.
+  bool progressed = false;            ///< Global memory has changed, so a loop that polls is not just waiting.
 };
 
 struct Block {
   std::array<u32, 3> index{};
-  u32 rank = 0;  ///< in its cluster
+  u32 rank = 0;  ///< The rank counts within its cluster.
   std::vector<std::byte> shared;
   std::span<Block> cluster;
 };
 
-/// Lanes of a warp that are at one place.
+/// A path holds lanes of a warp that are at one place.
 struct Path {
   enum class State : std::uint8_t {
     ready,
-    resting,  ///< has yielded to the others
-    joining,  ///< waits for the paths before it
-    syncing,  ///< waits for the lanes in `awaited`
-    blocked,  ///< at a barrier
+    resting,  ///< It has yielded to the others.
+    joining,  ///< It waits for the paths before it.
+    syncing,  ///< It waits for the lanes in `awaited`.
+    blocked,  ///< It waits at a barrier.
   };
 
   int run = 0;
   u32 lanes = 0;
-  int depth = 0;  ///< of calls
+  int depth = 0;  ///< Counts nested calls.
   State state = State::ready;
   u32 awaited = 0;
 };
 
 struct Warp {
-  /// Why `advance` has returned.
+  /// Says why `advance` has returned.
   enum class Pause : std::uint8_t {
     ended,
-    arrived,  ///< at `wait`. If that is only an arrival, it can go on at once; else it needs `release`.
-    busy,     ///< has had its share of time
-    polling,  ///< likewise, in a loop that may wait for another block
-    stuck,    ///< its calls go too deep or to no known place
+    arrived,  ///< It is at `wait`. If that is only an arrival, it can go on at once; else it needs `release`.
+    busy,     ///< It has had its share of time.
+    polling,  ///< It has had its share, in a loop that may wait for another block.
+    stuck,    ///< Its calls go too deep or to no known place.
   };
 
   explicit Warp(Core& owner);
@@ -86,7 +86,7 @@ struct Warp {
   [[nodiscard]] u32 lanes_of(const Operation& operation) const { return lanes[operation.at.written / row_bytes]; }
 
   std::uintptr_t base = 0;
-  std::array<u32, 2> lanes{};  ///< as in the path's row and the guard's
+  std::array<u32, 2> lanes{};  ///< These match the path's row and the guard's.
   Core& core;
   Block* block = nullptr;
   std::vector<std::byte> local;
@@ -108,12 +108,12 @@ struct Warp {
 
   std::vector<Storage> rows_;
   std::vector<Path> paths_;
-  std::vector<std::array<i32, warp_size>> returns_;  ///< by depth, the run to which each lane returns
+  std::vector<std::array<i32, warp_size>> returns_;  ///< Holds, by depth, the run to which each lane returns.
   i64 passed_instructions_ = 0;
   int quantum_ = 0;
 };
 
-/// The lanes in which a predicate holds.
+/// Returns the lanes in which a predicate holds.
 inline u32 lanes_set_in(const u32* predicate) {
   u32 bits = 0;
   for (int lane = 0; lane < warp_size; ++lane) bits |= (0 - (predicate[lane] & 1)) & sass::lane_bits[lane];

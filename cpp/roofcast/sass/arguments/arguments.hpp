@@ -8,7 +8,7 @@
 
 namespace roofcast::sass {
 
-/// The name of the buffer in which the blocks of a cooperative launch count themselves at a grid barrier.
+/// The blocks of a cooperative launch count themselves at a grid barrier in the buffer of this name.
 inline constexpr const char* grid_barrier_buffer = "grid barrier";
 
 /// Checks the launch's shape and arguments against the kernel, and lays the arguments out. See docs/kernels.md.

@@ -14,7 +14,7 @@ namespace roofcast::sass {
 /// This is half the distance between two buffers' addresses, and more than any card holds.
 inline constexpr std::int64_t max_buffer_bytes = std::int64_t{1} << 39;
 
-/// In elements, the outermost dimension first.
+/// A layout counts in elements, and has the outermost dimension first.
 struct Layout {
   std::vector<std::int64_t> shape;
   std::vector<std::int64_t> strides;
@@ -23,7 +23,7 @@ struct Layout {
 struct BufferArgument {
   BoundBuffer bound;
   Layout layout;
-  std::int64_t offset_bytes = 0;  ///< of the pointer, from the buffer's start
+  std::int64_t offset_bytes = 0;  ///< The pointer lies this far from the buffer's start.
 };
 
 using PendingContents = std::span<const std::shared_ptr<const std::string>>;

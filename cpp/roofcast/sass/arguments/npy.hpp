@@ -4,7 +4,7 @@
 
 namespace roofcast::sass {
 
-/// The buffer, with its contents, that one of NumPy's .npy files holds.
+/// Reads a buffer, with its contents, from one of NumPy's .npy files.
 Argument read_npy(const std::string& path);
 
 }  // namespace roofcast::sass

@@ -32,10 +32,10 @@ std::optional<ScalarType> untyped_integer(int bytes);
 /// Reads a finite number in C's decimal or 0x spelling, or true and false as 1 and 0. Other text gives nothing.
 std::optional<double> parse_real(std::string_view text);
 
-/// Whether a number is written without a point or an exponent.
+/// Tells whether a number is written without a point or an exponent.
 bool is_spelt_as_integer(std::string_view text);
 
-/// The bytes of the number as this type. Throws if it is no number or does not fit.
+/// Returns the bytes of the number as this type. Throws if it is no number or does not fit.
 std::string encode_scalar(std::string_view text, const ScalarType& type);
 
 std::string little_endian(std::uint64_t value, int bytes);

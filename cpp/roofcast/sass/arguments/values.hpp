@@ -12,17 +12,17 @@
 namespace roofcast::sass {
 
 inline constexpr int max_structure_depth = 32;
-inline constexpr std::size_t max_argument_bytes = 32764;  ///< all that a launch can pass
+inline constexpr std::size_t max_argument_bytes = 32764;  ///< A launch can pass no more.
 
-/// An argument or a field, laid out in memory.
+/// Holds an argument or a field, laid out in memory.
 struct ArgumentValue {
   enum class Kind : std::uint8_t { scalar, pointer, texture, tensor_map, structure };
   Kind kind = Kind::structure;
   std::string bytes;
   int alignment_bytes = 1;
-  std::optional<ScalarType> type{};  ///< of a scalar, or of a buffer's elements
-  Layout layout{};                   ///< of a buffer
-  bool has_values = false;           ///< whether a buffer's contents are stated
+  std::optional<ScalarType> type{};  ///< A scalar or a buffer's elements have this type.
+  Layout layout{};                   ///< Only a buffer has one.
+  bool has_values = false;           ///< A buffer's contents are stated.
 };
 
 std::string bytes_of_hex(std::string_view digits);
@@ -35,10 +35,10 @@ class ArgumentReader {
   /// `name` is for a buffer that the text gives none.
   ArgumentValue read(std::string_view text, const std::string& name, PendingContents contents);
 
-  /// A pointer to a copy of the value in global memory.
+  /// Returns a pointer to a copy of the value in global memory.
   ArgumentValue stored(const ArgumentValue& value, const std::string& name);
 
-  /// The plain numbers in structures, with the types that they were given.
+  /// Lists the plain numbers in structures, with the types that they were given.
   [[nodiscard]] const std::vector<std::string>& guessed() const { return guessed_; }
 
  private:
@@ -47,7 +47,7 @@ class ArgumentReader {
   ArgumentValue add_buffer(BufferArgument argument, std::string name);
 
   std::vector<BoundBuffer>& buffers_;
-  std::vector<ArgumentValue> pointers_;  ///< one per buffer
+  std::vector<ArgumentValue> pointers_;  ///< Each buffer has one.
   PendingContents contents_;
   std::vector<std::string> guessed_;
 };

@@ -4,17 +4,17 @@
 
 namespace roofcast::sass {
 
-/// A memory operand, ready for effects.
+/// Holds a memory operand, ready for effects.
 struct Address {
   Pair base;
   Pair extra;
   i32 form = -1;
 };
 
-/// Bytes per lane, by the statement's modifiers.
+/// Returns the bytes per lane, by the statement's modifiers.
 int access_width(const Statement& statement);
 
-/// The offset of an operand like [R1+0x10] in the stack frame.
+/// Returns the offset of an operand like [R1+0x10] in the stack frame.
 std::optional<i64> frame_offset(const Operand& operand);
 
 /// Adds a form of memory access; the caller may refine it through form_of.
@@ -31,12 +31,12 @@ Effect& add_memory_effect(Lowering& to, Action action, int results, const Addres
   return effect;
 }
 
-/// The words at an address. In an execution, lanes that take no part get zeros.
+/// Loads the words at an address. In an execution, lanes that take no part get zeros.
 std::vector<Slot> load_words(Lowering& to, const Address& address, Slot taking_part);
 void store_words(Lowering& to, const Address& address, std::vector<Slot> words, Slot taking_part = no_slot);
-/// For an execution: applies the form's atomic function to 64 bits, and gives their old value.
+/// Applies the form's atomic function to 64 bits in an execution, and gives their old value.
 std::vector<Slot> combine_wide(Lowering& to, const Address& address, AtomicFunction function, Pair operand);
-/// A wide effect's first inputs.
+/// Lists a wide effect's first inputs.
 std::vector<Slot> inputs_of(const Address& address, const std::vector<Slot>& others);
 
 /// Records the access, for the lanes where `taking_part` holds.

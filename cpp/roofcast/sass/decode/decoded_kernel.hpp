@@ -18,91 +18,92 @@ namespace roofcast::sass {
 /// A walk needs only addresses and branches, and assumes what other blocks do. An execution needs every result.
 enum class Purpose : bool { walk, execution };
 
-/// How control leaves an instruction.
+/// Says how control leaves an instruction.
 enum class Exit : std::uint8_t { onward, branch, table, call, call_register, call_external, give_back, end };
 
 struct Instruction {
-  Operation operation;  ///< as far as the code alone tells
+  Operation operation;  ///< It holds only what the code alone tells.
   Site site;
   u32 address = 0;
-  std::vector<Effect> effects;  ///< after slicing, only those that reach an address or a branch
+  std::vector<Effect> effects;  ///< Slicing leaves only those that reach an address or a branch.
 
-  Slot guard = no_slot;  ///< after slicing, no_slot also where the walk does not evaluate it
+  Slot guard = no_slot;  ///< Slicing makes this no_slot where the walk does not evaluate it.
   bool guard_inverted = false;
-  bool never = false;   ///< issued, but under @!PT
-  int accesses = 0;     ///< the accesses that it records
-  bool awaits = false;  ///< waits for bulk copies
-  bool steers = false;  ///< it has an exit, an access or an effect that steers
+  bool never = false;   ///< It is issued, but under @!PT.
+  int accesses = 0;     ///< It records this many accesses.
+  bool awaits = false;  ///< It waits for bulk copies.
+  bool steers = false;  ///< It has an exit, an access or an effect that steers.
   bool traps = false;
-  bool yields = false;          ///< a loop around it lets the other lanes of its warp go on
-  bool opaque = false;          ///< it changes memory in a way that its effects do not show
-  std::string_view unmodelled;  ///< a warning, if what it does is not counted
+  bool yields = false;          ///< A loop around it lets the other lanes of its warp go on.
+  bool opaque = false;          ///< It changes memory in a way that its effects do not show.
+  std::string_view unmodelled;  ///< Holds a warning if what it does is not counted.
 
   Exit exit = Exit::onward;
-  Slot condition = no_slot;  ///< besides the guard
-  Pair destination;          ///< of a jump or call through a register
-  std::vector<int> targets;  ///< instructions
+  Slot condition = no_slot;  ///< The exit needs this besides the guard.
+  Pair destination;          ///< A jump or call through a register goes here.
+  std::vector<int> targets;  ///< These number instructions.
   std::string callee;
 };
 
-/// Instructions [begin, end) that are entered only at the first and left only at the last.
+/// The instructions [begin, end) are entered only at the first and left only at the last.
 struct BasicBlock {
   int begin = 0;
   int end = 0;
-  std::vector<int> evaluated;  ///< the instructions that the walk must look at
-  SlotSet live;                ///< on entry: what later addresses and branches depend on
-  SlotSet steering;            ///< those of them that branches depend on
+  std::vector<int> evaluated;  ///< The walk must look at these instructions.
+  SlotSet live;                ///< On entry, later addresses and branches depend on these.
+  SlotSet steering;            ///< Of those, branches depend on these.
 };
 
-/// A basic block's place in a function. Nodes are ordered so that only a loop's repetition leads backwards.
+/// A node is a basic block's place in a function. Nodes are ordered so that only a loop's repetition leads backwards.
 struct Node {
   int basic_block = 0;
-  int next = -1;             ///< the node that follows if no branch is taken
-  std::vector<int> targets;  ///< nodes; for a call, none
-  int loop = -1;             ///< the loop that starts here
+  int next = -1;             ///< This node follows if no branch is taken.
+  std::vector<int> targets;  ///< These number nodes. A call has none.
+  int loop = -1;             ///< This loop starts here.
 };
 
-/// A register whose value passes from one iteration to the next, and the low word whose carries it takes, if any.
+/// Names a register whose value passes from one iteration to the next, and the low word whose carries it takes, if any.
 struct Carried {
   Slot slot = no_slot;
   Slot low_word = no_slot;
-  bool outlives = false;     ///< addresses or branches after the loop depend on it
-  bool is_sum = false;       ///< every iteration adds something to it, perhaps within limits
-  bool is_real_sum = false;  ///< likewise as a float, as in t += dt
-  bool conditional = false;  ///< some iterations may go past a place that writes it
+  bool outlives = false;     ///< Addresses or branches after the loop depend on it.
+  bool is_sum = false;       ///< Every iteration adds something to it, perhaps within limits.
+  bool is_real_sum = false;  ///< It is such a sum of floats, as in t += dt.
+  bool conditional = false;  ///< Some iterations may go past a place that writes it.
   bool steers = false;
-  Pair as_double{};  ///< the double that it is half of, if it is
+  Pair as_double{};  ///< It is half of this double, if of any.
 };
 
-/// Nodes [begin, end).
+/// A loop covers the nodes [begin, end).
 struct CodeLoop {
   int begin = 0;
   int end = 0;
   std::vector<Carried> carried{};
-  std::set<int> inner_comparisons{};  ///< the numbers of those in it that no exit depends on
+  std::set<int> inner_comparisons{};  ///< No exit depends on the loop's comparisons with these numbers.
 };
 
 struct Function {
-  int entry = 0;  ///< instruction
+  int entry = 0;  ///< This numbers an instruction.
   std::vector<Node> nodes;
   std::vector<CodeLoop> loops;
 };
 
 struct DecodedKernel {
-  KernelCode code;  ///< without its lines
+  KernelCode code;  ///< Its lines are left out.
   std::vector<Instruction> instructions;
   std::vector<MemoryForm> forms;
   std::vector<WideEffect> wide_effects;
   std::vector<Given> givens;
   Slot variable_count = 0;
-  std::vector<int> comparisons;  ///< the instruction of each
+  std::vector<int> comparisons;  ///< Holds the instruction of each.
   std::vector<BasicBlock> basic_blocks;
-  std::vector<Function> functions;  ///< the kernel first
+  std::vector<Function> functions;  ///< The kernel comes first.
   std::set<std::string> assumptions;
-  std::set<int> kept_stores;  ///< the forms of the global stores and atomics whose values a walk works out
-  std::shared_ptr<const KernelCode> source;  ///< with its lines, if the walk loads from global memory
+  std::set<int> kept_stores;  ///< A walk works out the values of the global stores and atomics with these forms.
+  /// Keeps the code with its lines, if the walk loads from global memory.
+  std::shared_ptr<const KernelCode> source;
 
-  /// The index of the function that starts at an instruction, or -1.
+  /// Returns the index of the function that starts at an instruction, or -1.
   [[nodiscard]] int function_at(int instruction) const {
     for (std::size_t i = 0; i < functions.size(); ++i) {
       if (functions[i].entry == instruction) return static_cast<int>(i);
@@ -121,7 +122,7 @@ struct DecodedKernel {
   }
 };
 
-/// With every effect, and so with no slice and nothing known of its loops but their nodes.
+/// Keeps every effect, so the result has no slice and knows nothing of its loops but their nodes.
 DecodedKernel decode_for_execution(const KernelCode& code);
 
 }  // namespace roofcast::sass

@@ -7,14 +7,14 @@
 #include "roofcast/sass/decode/effect.hpp"
 #include "roofcast/sass/decode/statement.hpp"
 
-// Arithmetic as the card does it. These functions have no branches where they can help it, so that they vectorise.
+// These functions do arithmetic as the card does. They have no branches where they can help it, so that they vectorise.
 namespace roofcast::sass {
 
 enum Rounding : std::uint8_t { to_nearest, downward, upward, toward_zero };
 
 inline constexpr u32 float_sign = 0x80000000;
 inline constexpr u32 float_infinity = 0x7f800000;
-/// The only NaN that arithmetic on floats gives.
+/// Arithmetic on floats gives no other NaN.
 inline constexpr u32 float_nan = 0x7fffffff;
 
 inline u32 rounding_of(const Statement& statement) {
@@ -31,8 +31,8 @@ inline float flushed(float value) {
   return float_of((bits_of(value) & float_infinity) == 0 ? bits_of(value) & float_sign : bits_of(value));
 }
 
-/// A sum whose last bit is set if it is inexact. Rounding that to a narrower type gives what rounding the exact sum
-/// would (Boldo and Melquiond, "Emulation of a FMA and correctly-rounded sums").
+/// Returns a sum whose last bit is set if it is inexact. Rounding that to a narrower type gives what rounding the exact
+/// sum would (Boldo and Melquiond, "Emulation of a FMA and correctly-rounded sums").
 template <class Real>
 Real sum_rounded_to_odd(Real a, Real b) {
   using Bits = std::conditional_t<sizeof(Real) == sizeof(u64), u64, u32>;
@@ -64,7 +64,7 @@ u32 satisfies(Real a, Real b, u32 relation) {
          (u32{std::isunordered(a, b)} & relation >> 3);
 }
 
-/// The least or the greatest. A negative zero lies below a positive one, and a number beats a NaN unless told
+/// Returns the least or the greatest. A negative zero lies below a positive one, and a number beats a NaN unless told
 /// otherwise.
 inline u32 extreme_float(float a, float b, u32 least, u32 keeps_nan) {
   const auto rank = [](float x) { return std::bit_cast<i32>(x) ^ (std::bit_cast<i32>(x) >> 31 & INT32_MAX); };
@@ -73,7 +73,7 @@ inline u32 extreme_float(float a, float b, u32 least, u32 keeps_nan) {
                 canonical(float_of(either(first != 0, bits_of(a), bits_of(b)))));
 }
 
-/// From the low 16 bits, as a half or a bfloat16.
+/// Reads the low 16 bits as a half or a bfloat16.
 inline float from_half(u32 bits, bool bf16) {
   constexpr u32 rebias = (127 - 15) << 23;
   const u32 magnitude = (bits & 0x7fff) << 13, exponent = bits & 0x7c00;
@@ -94,11 +94,11 @@ inline u32 to_half(float value, bool bf16) {
                 either(bf16, without_low_bits(bits_of(value), 16), half | (bits_of(value) >> 16 & 0x8000)));
 }
 
-/// Any float that is narrower than a single one.
+/// Describes any float that is narrower than a single one.
 struct NarrowFloat {
   int exponent_bits;
   int fraction_bits;
-  bool has_infinity = true;  ///< else only the code of all ones is a NaN
+  bool has_infinity = true;  ///< If false, only the code of all ones is a NaN.
 
   [[nodiscard]] u32 nan() const { return (1U << (exponent_bits + fraction_bits)) - 1; }
   [[nodiscard]] u32 largest() const { return nan() - (has_infinity ? 1U << fraction_bits : 1); }
@@ -139,7 +139,7 @@ enum Format : std::uint8_t {
 inline constexpr std::array<NarrowFloat, single_format> narrow_floats{
     {{5, 10}, {8, 7}, {8, 10}, {4, 3, false}, {5, 2}}};
 
-/// The format that a modifier names, after some that are skipped.
+/// Returns the format that a modifier names, after some that are skipped.
 inline Format format_named(const Statement& statement, int skipped = 0, Format otherwise = single_format) {
   constexpr std::array<std::string_view, 11> names{"F16", "BF16", "TF32", "E4M3", "E5M2", "F32",
                                                    "F64", "E2M1", "E2M3", "E3M2", "E8"};

@@ -18,7 +18,7 @@ class RegisterBanks {
   void count_reads(const Statement& statement, Operation& operation);
 
  private:
-  std::array<std::array<int, 2>, 3> cached_{};  ///< by position and bank: the register plus one
+  std::array<std::array<int, 2>, 3> cached_{};  ///< Holds the register plus one, by position and bank.
 };
 
 }  // namespace roofcast::sass

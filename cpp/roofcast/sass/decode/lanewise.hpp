@@ -10,7 +10,7 @@
 // Turns a lambda on one lane's values into loops over a warp that the compiler can vectorise.
 namespace roofcast::sass {
 
-/// A parameter that all lanes share, such as a mode or a constant shift.
+/// All lanes share such a parameter, as with a mode or a constant shift.
 struct Fixed {
   u32 value;
 };
@@ -20,7 +20,7 @@ inline constexpr int words_of = sizeof(T) == sizeof(u64) ? 2 : 1;
 
 inline u32* lanes_at(std::uintptr_t address) { return reinterpret_cast<u32*>(address); }  // NOLINT(*-int-to-ptr)
 
-/// One parameter's lanes. Where they lie is read before the loop, which could otherwise not be vectorised.
+/// Holds one parameter's lanes. Where they lie is read before the loop, which could otherwise not be vectorised.
 template <class T>
 struct LaneSource {
   template <class WordsOf>

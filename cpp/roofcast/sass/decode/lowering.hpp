@@ -10,7 +10,7 @@
 
 namespace roofcast::sass {
 
-/// How a result follows its inputs. The walk summarises loops and grids where addresses and branches are linear.
+/// Says how a result follows its inputs. The walk summarises loops and grids where addresses and branches are linear.
 struct Shape {
   std::uint8_t non_affine_inputs = 0;
   bool product = false;
@@ -38,7 +38,7 @@ class Lowering {
   [[nodiscard]] const Operand& peek(std::size_t ahead = 0) const;
   const Operand& take();
   std::vector<Operand> take_predicates();
-  /// The next operand if it is a predicate, or else a constant.
+  /// Takes the next operand if it is a predicate, or else gives a constant.
   Slot take_predicate(bool otherwise);
 
   Slot number(u32 value) { return given({Given::Kind::number, value}); }
@@ -46,10 +46,10 @@ class Lowering {
   Slot given(const Given& value);
   Slot register_slot(Register named);
   Slot predicate_slot(Register named);
-  /// A variable that the hardware does not show, such as a spill slot; `key` is unique within a `family`.
+  /// Returns a variable that the hardware does not show, such as a spill slot; `key` is unique within a `family`.
   Slot hidden(char family, i64 key);
 
-  Slot bits(const Operand& operand, int word = 0);  ///< without its sign modifiers
+  Slot bits(const Operand& operand, int word = 0);  ///< Ignores the operand's sign modifiers.
   Pair wide_bits(const Operand& operand) { return {bits(operand), bits(operand, 1)}; }
   Slot integer(const Operand& operand);
   Pair wide_integer(const Operand& operand);
@@ -69,7 +69,7 @@ class Lowering {
   auto apply(Shape shape, Function /*function*/, Inputs... inputs) {
     return compute<Lanewise<Function>>(shape, Lanewise<Function>::for_warp(), inputs...);
   }
-  /// For what is rare or would not vectorise, and so is not worth compiling for each vector unit.
+  /// Serves what is rare or would not vectorise, and so is not worth compiling for each vector unit.
   template <class Function, class... Inputs>
   auto apply_seldom(Function /*function*/, Inputs... inputs) {
     return compute<Lanewise<Function>>(non_affine, Lanewise<Function>::for_warp_unvectorised(), inputs...);
@@ -84,7 +84,7 @@ class Lowering {
   }
   /// Appends a wide effect whose results go to new temporaries. A walk has no use for one, and gets nothing.
   std::vector<Slot> add_wide(WideEffect effect, int results = 0);
-  /// The values of consecutive registers.
+  /// Returns the values of consecutive registers.
   std::vector<Slot> words(const Operand& first, int count);
   void assign(const Operand& first, const std::vector<Slot>& values);
 
@@ -94,9 +94,10 @@ class Lowering {
   Pair select(Slot truth, Pair chosen, Pair otherwise);
   Slot sum(Slot a, Slot b);
 
-  std::set<i64> spill_words;            ///< offsets in the stack frame that are kept as variables
-  std::map<Slot, u32> low_comparisons;  ///< the Relation of each predicate that may hold half a 64-bit comparison
-  Slot exclusive_lanes = no_slot;       ///< after WARPSYNC.EXCLUSIVE, the lanes with which each takes the next vote
+  std::set<i64> spill_words;  ///< These offsets in the stack frame are kept as variables.
+  /// Keeps the Relation of each predicate that may hold half a 64-bit comparison.
+  std::map<Slot, u32> low_comparisons;
+  Slot exclusive_lanes = no_slot;  ///< After WARPSYNC.EXCLUSIVE, each lane takes the next vote with these lanes.
 
  private:
   /// Returns an effect's results, as numbers if all its inputs are. No slice then keeps the effect.

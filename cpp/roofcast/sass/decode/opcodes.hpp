@@ -10,12 +10,12 @@ class Lowering;
 
 struct Opcode {
   Pipe pipe = Pipe::control;
-  void (*rule)(Lowering&) = nullptr;  ///< null if the opcode is unknown
-  float flops = 0;                    ///< per lane
-  std::string_view caveat{};          ///< an assumption, where the model knows the instruction but not its cost
+  void (*rule)(Lowering&) = nullptr;  ///< This is null if the opcode is unknown.
+  float flops = 0;                    ///< The count is per lane.
+  std::string_view caveat{};          ///< States an assumption, where the model knows the instruction but not its cost.
 };
 
-/// By the name without modifiers.
+/// Takes the name without modifiers.
 Opcode find_opcode(std::string_view name);
 
 }  // namespace roofcast::sass

@@ -9,7 +9,7 @@ namespace roofcast::sass {
 struct DecodedKernel;
 struct MemoryForm;
 
-/// The parts of a launch's parameters that some code reads.
+/// Records the parts of a launch's parameters that some code reads.
 class ParameterReads {
  public:
   /// Where the code is not known, it may read all.

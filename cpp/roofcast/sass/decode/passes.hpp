@@ -4,7 +4,7 @@
 
 #include "roofcast/sass/decode/decoded_kernel.hpp"
 
-// The passes over a kernel's instructions, in the order in which they run.
+// The passes over a kernel's instructions stand here in the order in which they run.
 namespace roofcast::sass {
 
 struct Program;
@@ -16,10 +16,10 @@ inline constexpr int max_loop_nesting = 64;
 /// values that were never loaded keeps its branch, since indices are often zero, which takes the slow path too.
 void skip_slow_paths(DecodedKernel& kernel);
 
-/// For an execution: turns calls of the driver's functions, such as vprintf, into what they do.
+/// Turns calls of the driver's functions, such as vprintf, into what they do in an execution.
 void name_external_calls(DecodedKernel& kernel);
 
-/// For a walk: sets Instruction::traps on the calls that report a failed assertion.
+/// Sets Instruction::traps, for a walk, on the calls that report a failed assertion.
 void mark_failed_assertions(DecodedKernel& kernel);
 
 /// Fills MemoryForm::used_as.
@@ -54,7 +54,7 @@ void for_each_effect(const DecodedKernel& kernel, const Function& function, int 
   }
 }
 
-/// Whether control can pass to the next instruction.
+/// Tells whether control can pass to the next instruction.
 inline bool falls_through(const Instruction& instruction) {
   const bool conditional = instruction.guard != no_slot || instruction.condition != no_slot;
   const Exit exit = instruction.exit;

@@ -5,7 +5,7 @@
 // A rule gives the meaning of the opcodes that share an operand layout. opcodes.cpp says which those are.
 namespace roofcast::sass::rules {
 
-// integer_rules.cpp
+// These are in integer_rules.cpp.
 void move(Lowering& to);
 void add(Lowering& to);
 void multiply_add(Lowering& to);
@@ -15,7 +15,7 @@ void minimum(Lowering& to);
 void select(Lowering& to);
 void compare(Lowering& to);
 
-// bit_rules.cpp
+// These are in bit_rules.cpp.
 void funnel_shift(Lowering& to);
 void logic(Lowering& to);
 void predicate_logic(Lowering& to);
@@ -28,7 +28,7 @@ void permute(Lowering& to);
 void pack_predicates(Lowering& to);
 void unpack_predicates(Lowering& to);
 
-// float_rules.cpp
+// These are in float_rules.cpp.
 void float_arithmetic(Lowering& to);
 void float_minimum(Lowering& to);
 void float_select(Lowering& to);
@@ -37,12 +37,12 @@ void check_division(Lowering& to);
 void special_function(Lowering& to);
 void double_arithmetic(Lowering& to);
 void double_compare(Lowering& to);
-/// A float, with a zero for a denormal one under FTZ.
+/// Reads a float, with a zero for a denormal one under FTZ.
 Slot flushed_real(Lowering& to, const Operand& operand);
-/// a * b + c, rounded as the statement says.
+/// Computes a * b + c, rounded as the statement says.
 Pair fused_doubles(Lowering& to, Pair a, Pair b, Pair c);
 
-// conversion_rules.cpp
+// These are in conversion_rules.cpp.
 void to_float(Lowering& to);
 void to_integer(Lowering& to);
 void float_to_float(Lowering& to);
@@ -51,14 +51,14 @@ void round_to_whole(Lowering& to);
 void narrow_integer(Lowering& to);
 void pack_integers(Lowering& to);
 
-// half_rules.cpp
+// These are in half_rules.cpp.
 void half_arithmetic(Lowering& to);
 void half_minimum(Lowering& to);
 void half_compare(Lowering& to);
 Slot half_as_float(Lowering& to, const Operand& operand, bool bf16);
 Slot packed_halves(Lowering& to, Slot low, Slot high, bool bf16);
 
-// packed_rules.cpp
+// These are in packed_rules.cpp.
 void absolute_difference(Lowering& to);
 void dot_product(Lowering& to);
 /// `add` and `minimum` pass such statements on to the next two.
@@ -66,7 +66,7 @@ bool works_on_fields(const Statement& statement);
 void add_fields(Lowering& to);
 void field_minimum(Lowering& to);
 
-// warp_rules.cpp
+// These are in warp_rules.cpp.
 void read_special(Lowering& to);
 void shuffle(Lowering& to);
 void vote(Lowering& to);
@@ -76,12 +76,12 @@ void elect(Lowering& to);
 void barrier(Lowering& to);
 void barrier_result(Lowering& to);
 void converge(Lowering& to);
-/// A predicate that holds in that lane alone.
+/// Returns a predicate that holds in that lane alone.
 Slot first_active_lane(Lowering& to);
 Slot differs_from_first_lane(Lowering& to, Slot value);
 Slot in_any_lane(Lowering& to, Slot truth);
 
-// memory_rules.cpp
+// These are in memory_rules.cpp.
 void load(Lowering& to);
 void store(Lowering& to);
 void load_constant(Lowering& to);
@@ -90,10 +90,10 @@ void move_matrix(Lowering& to);
 void atomic(Lowering& to);
 void query_space(Lowering& to);
 
-// texture_rules.cpp
+// These are in texture_rules.cpp.
 void texture(Lowering& to);
 
-// asynchronous_rules.cpp
+// These are in asynchronous_rules.cpp.
 void copy_to_shared(Lowering& to);
 void commit_copies(Lowering& to);
 void counted_wait(Lowering& to);
@@ -104,10 +104,10 @@ void arrive_after_copies(Lowering& to);
 void matrix_multiply(Lowering& to);
 void group_multiply(Lowering& to);
 
-// control_rules.cpp
+// These are in control_rules.cpp.
 void nothing(Lowering& to);
 void unknown_result(Lowering& to);
-/// For instructions that manage the hardware's own state, which an execution does without.
+/// Serves instructions that manage the hardware's own state, which an execution does without.
 void succeed(Lowering& to);
 void fence(Lowering& to);
 void branch(Lowering& to);
@@ -119,7 +119,7 @@ void trap(Lowering& to);
 void sleep(Lowering& to);
 void move_return_address(Lowering& to);
 
-/// The Relation that a comparison's modifiers name.
+/// Returns the Relation that a comparison's modifiers name.
 u32 relation_of(const Statement& statement);
 
 }  // namespace roofcast::sass::rules

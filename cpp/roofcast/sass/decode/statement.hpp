@@ -7,8 +7,8 @@
 
 namespace roofcast::sass {
 
-inline constexpr int zero_register = 255;  ///< RZ and URZ
-inline constexpr int true_predicate = 7;   ///< PT and UPT
+inline constexpr int zero_register = 255;  ///< It stands for RZ and URZ.
+inline constexpr int true_predicate = 7;   ///< It stands for PT and UPT.
 
 struct Register {
   int index = zero_register;
@@ -23,31 +23,31 @@ struct Operand {
 
   Kind kind = Kind::word;
   bool negated = false;
-  bool inverted = false;  ///< by ~ or !
+  bool inverted = false;  ///< It is written with ~ or !.
   bool absolute = false;
-  Register named;         ///< the register or predicate; in brackets, the per-thread register
-  Register added;         ///< in brackets, the uniform register
-  int bank = 0;           ///< of a constant
-  std::int64_t bits = 0;  ///< a hexadecimal number, or the offset in brackets
+  Register named;         ///< Names the register or predicate, or in brackets the per-thread register.
+  Register added;         ///< In brackets, this is the uniform register.
+  int bank = 0;           ///< Only a constant has one.
+  std::int64_t bits = 0;  ///< Holds a hexadecimal number, or the offset in brackets.
   std::optional<double> real{};
-  std::string_view text{};  ///< a word, a label's name, or what follows a register, as in ".H0_H0.reuse"
+  std::string_view text{};  ///< Holds a word, a label's name, or what follows a register, as in ".H0_H0.reuse".
 
   [[nodiscard]] bool is(Kind other) const { return kind == other; }
   [[nodiscard]] bool has(std::string_view suffix) const { return text.find(suffix) != std::string_view::npos; }
 };
 
-/// One line of disassembly in pieces, which point into its text.
+/// Holds one line of disassembly in pieces, which point into its text.
 struct Statement {
   std::optional<Operand> guard;
-  std::string_view opcode;  ///< with its modifiers
+  std::string_view opcode;  ///< It includes its modifiers.
   std::string_view name;
   std::vector<std::string_view> modifiers;
   std::vector<Operand> operands;
-  std::vector<std::string_view> branch_targets;  ///< of a jump table
+  std::vector<std::string_view> branch_targets;  ///< A jump table has these.
   bool marked_spill = false;
 
   [[nodiscard]] bool has(std::string_view modifier) const;
-  /// The position in `choices` of the first modifier that is among them, or `otherwise`.
+  /// Returns the position in `choices` of the first modifier that is among them, or `otherwise`.
   [[nodiscard]] int choice(std::initializer_list<std::string_view> choices, int otherwise = -1) const;
   [[nodiscard]] const Operand* find(Operand::Kind kind, int skipped = 0) const;
 };

@@ -14,14 +14,14 @@ inline constexpr auto lane_bits = [] {
   return bits;
 }();
 
-/// A bit for each lane that holds a value.
+/// Returns a bit for each lane that holds a value.
 inline std::uint32_t lanes_equal_to(const std::uint32_t* words, std::uint32_t value) {
   std::uint32_t lanes = 0;
   for (int lane = 0; lane < warp_size; ++lane) lanes |= (0 - std::uint32_t{words[lane] == value}) & lane_bits[lane];
   return lanes;
 }
 
-/// A function, with all that it calls, compiled for each width of vector unit. The choice is made at run time, so that
+/// Compiles a function, with all that it calls, for each width of vector unit. The choice is made at run time, so that
 /// one build is fast on new processors and runs on old ones.
 template <auto Function>
 struct Vectorised;

@@ -2,7 +2,7 @@
 
 #include "roofcast/sass/decode/effect.hpp"
 
-// The generic address space as the walk lays it out: a region of 2^40 bytes for each memory and each buffer.
+// The walk lays out the generic address space with a region of 2^40 bytes for each memory and each buffer.
 namespace roofcast::sass {
 
 inline constexpr int region_bits = 40;
@@ -10,8 +10,8 @@ inline constexpr u64 shared_region = 2;
 inline constexpr u64 local_region = 3;
 inline constexpr u64 parameter_region = 4;
 inline constexpr u64 code_region = 5;
-inline constexpr u64 workspace_region = 6;  ///< of a cooperative launch that is executed
-inline constexpr u64 constant_region = 7;   ///< holds the __constant__ variables of a launch that is executed
+inline constexpr u64 workspace_region = 6;  ///< It serves a cooperative launch that is executed.
+inline constexpr u64 constant_region = 7;   ///< It holds the __constant__ variables of a launch that is executed.
 
 /// Above these bytes, a shared address holds the rank of its block in the cluster.
 inline constexpr u32 shared_window_bytes = 1 << 24;
