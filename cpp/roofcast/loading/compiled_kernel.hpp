@@ -15,10 +15,10 @@ namespace sass {
 struct Program;
 }  // namespace sass
 
-/// A kernel whose workload comes from walking its machine code, which is made and decoded once per architecture.
+/// This kernel's workload comes from walking its machine code, which is made and decoded once per architecture.
 class CompiledKernel final : public Kernel {
  public:
-  using Listings = std::map<int, std::string>;  ///< by compute capability
+  using Listings = std::map<int, std::string>;  ///< The key is the compute capability.
 
   /// `listings` are those that are known already.
   explicit CompiledKernel(OriginPointer origin, int register_limit = 0, const Listings& listings = {});
@@ -32,7 +32,7 @@ class CompiledKernel final : public Kernel {
   [[nodiscard]] std::string listing(int compute_capability) const;
   /// Disassembles the kernel if that has not been done. The code lives as long as this kernel.
   [[nodiscard]] const KernelCode& code(int compute_capability) const;
-  /// The same, decoded for walks.
+  /// Returns the same code, decoded for walks.
   [[nodiscard]] const sass::Program& program(int compute_capability) const;
   /// Gives at least what cubin_kernel_attributes does, and wherever possible with no disassembly.
   [[nodiscard]] KernelCode attributes(int compute_capability) const;
@@ -48,8 +48,9 @@ class CompiledKernel final : public Kernel {
 
   OriginPointer origin_;
   int register_limit_;
-  mutable std::mutex building_;  ///< held while tools run, so that threads do not compile the same code twice
-  mutable std::mutex mutex_;     ///< for the maps, and held only briefly
+  /// It is held while tools run, so that threads do not compile the same code twice.
+  mutable std::mutex building_;
+  mutable std::mutex mutex_;  ///< It guards the maps, and is held only briefly.
   mutable std::map<int, std::shared_ptr<const Built>> built_;
   mutable std::map<int, std::shared_ptr<const Kernel>> limited_;
 };

@@ -8,7 +8,8 @@
 
 namespace roofcast {
 
-/// All that a file of any kind says about its kernels. Source and PTX are compiled for these compute capabilities.
+/// Returns all that a file of any kind says about its kernels. Source and PTX are compiled for these compute
+/// capabilities.
 Findings file_findings(const std::string& path, const LoadOptions& options,
                        const std::vector<int>& compute_capabilities);
 

@@ -13,20 +13,20 @@
 namespace roofcast {
 
 struct InspectOptions {
-  LoadOptions load{};  ///< its name keeps only the kernels that match
+  LoadOptions load{};  ///< Its name keeps only the kernels that match.
   std::vector<Device> devices{};
-  std::optional<Dim3> block{};  ///< unset: each kernel's launch bound, or else 256
+  std::optional<Dim3> block{};  ///< If unset, each kernel takes its launch bound, or else 256.
   std::int64_t dynamic_shared_bytes = 0;
 };
 
 struct KernelOccupancy {
   std::string kernel;
   std::string device;
-  std::string arch;    ///< of the record that gave the resources
-  bool exact = false;  ///< the card runs the code of that record
+  std::string arch;    ///< It comes from the record that gave the resources.
+  bool exact = false;  ///< If set, the card runs the code of that record.
   int block_threads = 0;
   Occupancy occupancy;
-  std::string refusal;  ///< why the block cannot launch
+  std::string refusal;  ///< It says why the block cannot launch.
 };
 
 struct Inspection {
@@ -36,8 +36,8 @@ struct Inspection {
   std::vector<std::string> warnings;
 };
 
-/// The kernels of a build log, resource dump, source, PTX file, cubin, binary or disassembly. Source and PTX are
-/// compiled for the devices. Throws, with the cause, if no kernel is sound.
+/// Returns the kernels of a build log, resource dump, source, PTX file, cubin, binary or disassembly. Source and PTX
+/// are compiled for the devices. Throws, with the cause, if no kernel is sound.
 Inspection inspect(const std::string& path, const InspectOptions& options = {});
 
 }  // namespace roofcast

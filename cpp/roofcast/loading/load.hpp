@@ -14,11 +14,12 @@
 namespace roofcast {
 
 struct LoadOptions {
-  std::string name{};  ///< mangled, demangled or as in "k<float,128>"; may be empty if the file has one kernel
-  std::map<std::string, std::string> defines{};  ///< an empty value is a bare -DNAME, and a blank is -DNAME=
+  /// The name is mangled, demangled or as in "k<float,128>". It may be empty if the file has one kernel.
+  std::string name{};
+  std::map<std::string, std::string> defines{};  ///< An empty value is a bare -DNAME, and a blank is -DNAME=.
   std::vector<std::string> include_dirs{};
-  std::vector<std::string> nvcc_options{};  ///< one may hold several flags; `defines` replace their macros
-  std::string resources{};                  ///< a build log or binary that gives a description its registers and spills
+  std::vector<std::string> nvcc_options{};  ///< One may hold several flags. `defines` replace their macros.
+  std::string resources{};  ///< It names a build log or binary that gives a description its registers and spills.
 };
 
 /// Reads CUDA source, PTX, a cubin, an object file, executable or library, a saved disassembly, or a description.
@@ -28,11 +29,11 @@ std::shared_ptr<const Kernel> load(const std::string& path, const LoadOptions& o
 std::shared_ptr<const Kernel> load_contents(std::string bytes, const LoadOptions& options = {},
                                             const std::string& file_name = "kernel.cu");
 
-/// A compiled kernel's machine code for these compute capabilities, as a text that loads without NVIDIA's tools.
-/// With none given, for the architecture that its file was made for.
+/// Returns a compiled kernel's machine code for these compute capabilities, as a text that loads without NVIDIA's
+/// tools. With none given, it takes the architecture that the kernel's file was made for.
 std::string disassembly(const Kernel& kernel, const std::vector<int>& compute_capabilities);
 
-/// A loaded kernel as bytes from which `unpack` rebuilds it, also on a machine that lacks its files.
+/// Returns a loaded kernel as bytes from which `unpack` rebuilds it, also on a machine that lacks its files.
 std::string pack(const Kernel& kernel);
 std::shared_ptr<const Kernel> unpack(std::string_view bytes);
 

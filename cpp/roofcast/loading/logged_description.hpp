@@ -10,7 +10,7 @@
 
 namespace roofcast {
 
-/// A description whose registers and spills are those that a compiler reported for the card in hand.
+/// This description has the registers and spills that a compiler reported for the card in hand.
 class LoggedDescription final : public Description {
  public:
   /// `records` are of one kernel, one per target.
@@ -33,7 +33,7 @@ class LoggedDescription final : public Description {
  private:
   std::shared_ptr<const Description> plain_;
   std::vector<KernelRecord> records_;
-  std::vector<std::shared_ptr<const Description>> variants_;  ///< one per record
+  std::vector<std::shared_ptr<const Description>> variants_;  ///< Each record has one.
   std::vector<std::string> warnings_;
 };
 

@@ -19,10 +19,10 @@ std::shared_ptr<const Kernel> load_deferred(const std::string& path, const LoadO
 /// kernel that it leaves out, such as a null one or one that fails, makes its code or its error when asked.
 void disassemble_together(std::span<const CompiledKernel* const> kernels, int compute_capability);
 
-/// The symbols of the kernels in the code that the driver would take from the module for this card.
+/// Returns the symbols of the kernels in the code that the driver would take from the module for this card.
 std::vector<std::string> module_kernels(const std::string& path, int compute_capability);
 
-/// The variables of the code that the driver would take from the module for this card, read without nvdisasm.
+/// Returns the variables of the code that the driver would take from the module for this card, read without nvdisasm.
 std::vector<toolchain::Variable> module_variables(const std::string& path, int compute_capability);
 
 }  // namespace roofcast

@@ -12,11 +12,11 @@
 
 namespace roofcast {
 
-/// A kernel in a cubin, with the remarks that its listing gets.
+/// Holds a kernel in a cubin, with the remarks that its listing gets.
 struct KernelCubin {
   std::string bytes;
   std::string symbol;
-  std::string place;  ///< names the cubin in messages
+  std::string place;  ///< It names the cubin in messages.
   std::string remarks{};
 
   [[nodiscard]] std::string listing() const;
@@ -30,10 +30,10 @@ class CodeOrigin {
   /// Names the kernel as far as is known before any code is made.
   [[nodiscard]] virtual std::string name() const = 0;
 
-  /// The listing of the kernel alone, as that card would run it. A register limit of 0 is none.
+  /// Returns the listing of the kernel alone, as that card would run it. A register limit of 0 is none.
   [[nodiscard]] virtual std::string listing(int compute_capability, int register_limit) const = 0;
 
-  /// The cubin whose listing that is, if the origin can give it without nvcc or nvdisasm.
+  /// Returns the cubin whose listing that is, if the origin can give it without nvcc or nvdisasm.
   [[nodiscard]] virtual std::optional<KernelCubin> cubin(int /*compute_capability*/, int /*register_limit*/) const {
     return std::nullopt;
   }
@@ -46,10 +46,10 @@ class CodeOrigin {
     return nullptr;
   }
 
-  /// The one architecture that the file was made for, whose code is worth having at once.
+  /// Returns the one architecture that the file was made for, whose code is worth having at once.
   [[nodiscard]] virtual std::optional<int> own_architecture() const { return std::nullopt; }
 
-  /// Its kind, the kernel's name, the file's name, the file's bytes, and whatever else `unpack_origin` needs.
+  /// Returns its kind, the kernel's name, the file's name, the file's bytes, and whatever else `unpack_origin` needs.
   [[nodiscard]] virtual toolchain::Fields fields() const = 0;
 };
 

@@ -7,7 +7,7 @@
 
 namespace roofcast {
 
-/// A kernel in CUDA source, which is compiled for each card.
+/// Holds a kernel in CUDA source, which is compiled for each card.
 class SourceOrigin final : public CodeOrigin {
  public:
   SourceOrigin(toolchain::Source source, std::string name) : source_(std::move(source)), name_(std::move(name)) {}
@@ -20,10 +20,10 @@ class SourceOrigin final : public CodeOrigin {
 
   [[nodiscard]] const toolchain::Source& source() const { return source_; }
 
-  /// What nvcc makes of the source, and the kernel's symbol in that.
+  /// Returns what nvcc makes of the source, and the kernel's symbol in that.
   [[nodiscard]] std::pair<toolchain::Compiled, std::string> compiled(toolchain::CompileRequest request) const;
 
-  /// The lines that its listing ends in: the compiler's notes, and the parameters' names and types.
+  /// Returns the lines that its listing ends in: the compiler's notes, and the parameters' names and types.
   [[nodiscard]] std::string remarks(const toolchain::Compiled& compiled, const std::string& symbol) const;
 
  private:

@@ -11,9 +11,10 @@ inline constexpr double least_draws = 32;
 
 struct Census {
   Box space;
-  std::vector<Stratum> strata;  ///< their points add up to the space's
-  bool complete = false;        ///< every point was read, or lies between corners that prove its reading
-  double unsure_spread = 0;  ///< how far the sizes in an unsure stratum are expected to lie apart, as a share of them
+  std::vector<Stratum> strata;  ///< Their points add up to the space's.
+  bool complete = false;        ///< If set, every point was read, or lies between corners that prove its reading.
+  /// The sizes in an unsure stratum are expected to lie this far apart, as a share of them.
+  double unsure_spread = 0;
 
   /// Where points were drawn, this is the standard deviation of the total work as read, as a share of it.
   [[nodiscard]] double deviation() const;

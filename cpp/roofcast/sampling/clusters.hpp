@@ -5,18 +5,18 @@
 
 namespace roofcast::sampling {
 
-/// Something that stands for `weight` pieces of work of one size: blocks, or iterations.
+/// Stands for `weight` pieces of work of one size: blocks, or iterations.
 struct Weighted {
   double weight = 0;
   double size = 0;
-  double accesses = 0;      ///< tells apart work of one size and another kind
-  bool apart = false;       ///< such work joins no other sort, however alike in size
-  double instructions = 0;  ///< the part of the size that is no traffic, where that is known
+  double accesses = 0;      ///< It tells apart work of one size and another kind.
+  bool apart = false;       ///< Such work joins no other sort, however alike in size.
+  double instructions = 0;  ///< This part of the size is no traffic, where that is known.
 };
 
 struct Cluster {
   std::vector<std::size_t> members;
-  std::size_t typical = 0;  ///< the member that is nearest the mean, the earliest on a tie
+  std::size_t typical = 0;  ///< This member is nearest the mean, and the earliest on a tie.
   double weight = 0;
   double mean_size = 0;
   double mean_accesses = 0;
@@ -33,7 +33,7 @@ std::vector<Cluster> cluster_by_size(const std::vector<Weighted>& items, std::si
 std::vector<Cluster> faithful_clusters(const std::vector<Weighted>& items, std::size_t limit, double negligible,
                                        bool scaled = false);
 
-/// The usual limit for a workload's classes of block.
+/// A workload's classes of block usually have this limit.
 inline constexpr std::size_t usual_classes = 6;
 
 }  // namespace roofcast::sampling

@@ -14,7 +14,7 @@ constexpr std::uint64_t mixed(std::uint64_t a, std::uint64_t b) {
   return bits ^ bits >> 32;
 }
 
-/// A number in [0, 1) that looks random, and is always the same for the same words.
+/// Returns a number in [0, 1) that looks random, and is always the same for the same words.
 constexpr double chance(std::uint64_t a, std::uint64_t b) {
   return static_cast<double>(static_cast<std::int64_t>(mixed(a, b) >> 11)) * 0x1p-53;
 }

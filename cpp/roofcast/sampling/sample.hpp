@@ -15,16 +15,16 @@ inline constexpr double doubtful_deviation = 0.02;
 
 std::string thin_sample_warning(double deviation);
 
-/// A point that stands for others.
+/// A pick is a point that stands for others.
 struct Pick {
   Index index{};
   double points = 1;
-  double position = 0.5;  ///< of those, as Box::position_of gives it
-  double size = 0;        ///< its measure, times `scale`
-  double scale = 1;       ///< the mean work that was read in its stratum, over its own
+  double position = 0.5;  ///< Those lie here, as Box::position_of gives it.
+  double size = 0;        ///< This is its measure, times `scale`.
+  double scale = 1;       ///< It divides the mean work that was read in its stratum by its own.
 };
 
-/// Some points of each stratum. The census must outlive it.
+/// Holds some points of each stratum. The census must outlive it.
 class Sample {
  public:
   using Measure = std::function<double(const Index&)>;
@@ -44,17 +44,17 @@ class Sample {
   [[nodiscard]] double total() const;
   [[nodiscard]] double variance() const;
   [[nodiscard]] double deviation() const;
-  /// Whether every point was measured, or is told by one that was.
+  /// Returns whether every point was measured, or is told by one that was.
   [[nodiscard]] bool covers_all() const;
 
  private:
   struct Part {
     const Stratum* stratum = nullptr;
-    double share = 0;           ///< of the work, as read
-    std::vector<Pick> picks{};  ///< along the stratum's cells
-    double spread = 0;          ///< the variance of one pick, over the square of their mean
+    double share = 0;           ///< This is a share of the work, as it was read.
+    std::vector<Pick> picks{};  ///< They lie along the stratum's cells.
+    double spread = 0;          ///< It divides the variance of one pick by the square of their mean.
     bool measured = false;
-    bool whole = false;  ///< more picks would show nothing new
+    bool whole = false;  ///< If set, more picks would show nothing new.
 
     [[nodiscard]] double total() const;
     [[nodiscard]] double measure_spread() const;

@@ -27,7 +27,8 @@ struct Box {
 
   [[nodiscard]] double points() const;
   [[nodiscard]] Index last() const;
-  /// The middle for a share of 0.5. The share runs along the longest axis, and the others change irregularly with it.
+  /// Returns the middle for a share of 0.5. The share runs along the longest axis, and the others change irregularly
+  /// with it.
   [[nodiscard]] Index at(double share) const;
   /// Tells where a point lies in the order of the axes, from 0 to 1.
   [[nodiscard]] double position_of(const Index& index) const;
@@ -42,14 +43,16 @@ struct Box {
   }
 };
 
-/// What a point's conditions show.
+/// Holds what a point's conditions show.
 struct Reading {
-  std::uint64_t key = 0;    ///< a hash of how they all come out
-  std::uint64_t sides = 0;  ///< of the linear ones alone: where a box's corners agree in it, all its points do
-  double work = 0;          ///< roughly, in any unit
-  bool linear = true;       ///< there are no others
-  bool telling = true;      ///< points with this key and work have the same measure
-  bool unsure = false;      ///< they may even take other branches, and do not just differ in how many threads do
+  std::uint64_t key = 0;  ///< It hashes how they all come out.
+  /// It hashes the linear ones alone. Where a box's corners agree in it, all its points do.
+  std::uint64_t sides = 0;
+  double work = 0;      ///< It is rough, and may be in any unit.
+  bool linear = true;   ///< If set, all the conditions are linear.
+  bool telling = true;  ///< If set, points with this key and work have the same measure.
+  /// If set, they may even take other branches, and do not just differ in how many threads do.
+  bool unsure = false;
 };
 
 class Reader {
@@ -57,7 +60,7 @@ class Reader {
   virtual ~Reader() = default;
 
   virtual void read(std::span<const Index> points, std::span<Reading> readings) = 0;
-  /// How many more points may be read.
+  /// Returns how many more points may be read.
   [[nodiscard]] virtual double affordable() const = 0;
 };
 

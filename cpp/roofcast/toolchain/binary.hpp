@@ -11,7 +11,7 @@
 
 namespace roofcast::toolchain {
 
-/// An object file, executable or library with device code, read through cuobjdump. Its bytes stay on disk.
+/// Reads an object file, executable or library with device code through cuobjdump. Its bytes stay on disk.
 class Binary {
  public:
   struct Image {
@@ -26,13 +26,13 @@ class Binary {
   [[nodiscard]] std::string bytes() const;
   [[nodiscard]] const std::vector<Image>& images() const { return images_; }
   [[nodiscard]] const std::vector<CodeTarget>& ptx_targets() const { return ptx_targets_; }
-  /// Whether it was built for link-time optimisation (-dlto), so that the final code is not made yet.
+  /// Returns whether it was built for link-time optimisation (-dlto), so that the final code is not made yet.
   [[nodiscard]] bool awaits_link() const { return awaits_link_; }
 
   [[nodiscard]] std::string cubin(const Image& image) const;
   [[nodiscard]] std::vector<PtxModule> ptx(CodeTarget target) const;
   [[nodiscard]] std::vector<std::string> ptx_kernels(CodeTarget target) const;
-  /// The text of the module that has this kernel; empty if none has.
+  /// Returns the text of the module that has this kernel, which is empty if none has.
   [[nodiscard]] std::string ptx_module(CodeTarget target, const std::string& kernel) const;
   [[nodiscard]] std::string resource_usage() const;
 
@@ -49,7 +49,7 @@ class Binary {
   std::string stamp_;
   std::string digest_;
   std::vector<Image> images_;
-  std::vector<CodeTarget> ptx_targets_;  ///< each once
+  std::vector<CodeTarget> ptx_targets_;  ///< Each appears once.
   bool awaits_link_ = false;
 };
 

@@ -1,4 +1,4 @@
-// nvcc's flags as they come from a build: several in one string, in options files, or in compile_commands.json.
+// A build gives nvcc's flags several in one string, in options files, or in compile_commands.json.
 #pragma once
 
 #include <string>
@@ -12,15 +12,16 @@ namespace roofcast::toolchain {
 /// Splits text at blanks as a shell would, heeding quotes and backslashes and expanding nothing.
 std::vector<std::string> shell_words(std::string_view text);
 
-/// The flags with which a compile_commands.json, or the one in a folder, builds the file. Their paths are absolute.
-/// Throws if it builds the file in several ways, unless `database` ends in # and text that only one command holds.
+/// Returns the flags with which a compile_commands.json, or the one in a folder, builds the file. Their paths are
+/// absolute. Throws if it builds the file in several ways, unless `database` ends in # and text that only one command
+/// holds.
 std::vector<std::string> flags_from_compile_commands(const std::string& database, const std::string& file);
 
 /// Adds the flags to the source: macros and header folders to its own lists, the rest to its options. Options files
 /// are read now. Left out are the flags that choose the target or the output, which follow from the card.
 void add_flags(const std::vector<std::string>& flags, Source& source);
 
-/// The value in Source::defines of a macro that is defined as nothing, as by -DNAME=. An empty one is a bare -DNAME.
+/// A macro that is defined as nothing, as by -DNAME=, has this value in Source::defines. An empty one is a bare -DNAME.
 inline constexpr std::string_view empty_macro = " ";
 
 /// Adds "NAME" or "NAME=VALUE".

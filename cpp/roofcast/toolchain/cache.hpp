@@ -10,10 +10,10 @@ namespace roofcast::toolchain {
 
 using Fields = std::vector<std::string>;
 
-/// A short text that stands for the bytes.
+/// Returns a short text that stands for the bytes.
 std::string digest(std::string_view bytes);
 
-/// Any strings as one, with a checksum. Decoding gives nothing if the bytes were cut or changed.
+/// Joins any strings into one, with a checksum. Decoding gives nothing if the bytes were cut or changed.
 std::string encode_fields(const Fields& fields);
 std::optional<Fields> decode_fields(std::string_view bytes);
 
@@ -25,7 +25,7 @@ std::string cache_folder(std::string_view name = {});
 std::optional<Fields> cache_lookup(const Fields& key);
 void cache_store(const Fields& key, const Fields& value);
 
-/// The stored text, or else the result of `make`, which is then stored.
+/// Returns the stored text, or else the result of `make`, which is then stored.
 std::string cached(const Fields& key, const std::function<std::string()>& make);
 
 }  // namespace roofcast::toolchain

@@ -10,7 +10,7 @@
 
 namespace roofcast::toolchain {
 
-/// A running program. It and all that it started end with this object, or when a signal ends this process. A
+/// Owns a running program. It and all that it started end with this object, or when a signal ends this process. A
 /// ScratchFolder must exist meanwhile, since signals are watched only then.
 class Child {
  public:

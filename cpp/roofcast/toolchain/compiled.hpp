@@ -9,18 +9,18 @@
 
 namespace roofcast::toolchain {
 
-/// What nvcc or ptxas made.
+/// Holds what nvcc or ptxas made.
 struct Compiled {
   std::string cubin;
-  std::string log;    ///< of ptxas -v
-  std::string ptx{};  ///< from nvcc
+  std::string log;    ///< It comes from ptxas -v.
+  std::string ptx{};  ///< It comes from nvcc.
   std::vector<std::string> notes{};
 };
 
 Fields to_fields(const Compiled& compiled);
 Compiled compiled_from(Fields fields);
 
-/// The choices that are made again when nvcc or ptxas refuses.
+/// Holds the choices that are made again when nvcc or ptxas refuses.
 struct Attempt {
   CodeTarget target;
   bool relocatable = false;

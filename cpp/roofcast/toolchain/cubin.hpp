@@ -17,7 +17,7 @@ bool is_cubin(std::string_view bytes);
 /// Returns 90 for sm_90 and sm_90a alike.
 int cubin_architecture(std::string_view cubin, const std::string& place);
 
-/// The mangled names of the kernels.
+/// Returns the mangled names of the kernels.
 std::vector<std::string> cubin_kernels(std::string_view cubin, const std::string& place);
 
 /// Reads the kernel's architecture, resources, launch bounds, cluster, and parameters' places and sizes. It gives none
@@ -25,7 +25,8 @@ std::vector<std::string> cubin_kernels(std::string_view cubin, const std::string
 std::optional<KernelCode> cubin_kernel_attributes(std::string_view cubin, const std::string& kernel,
                                                   const std::string& place);
 
-/// A __device__, __constant__ or __managed__ variable. Those that the compiler adds, such as printf's formats, count.
+/// Describes a __device__, __constant__ or __managed__ variable. Those that the compiler adds, such as printf's
+/// formats, count.
 struct Variable {
   enum class Kind : std::uint8_t { device, constant, managed };
 
@@ -39,14 +40,15 @@ struct Variable {
   std::string symbol;
   Kind kind = Kind::device;
   std::int64_t bytes = 0;
-  std::int64_t offset_bytes = 0;          ///< within its section, which for a constant is its bank
-  std::string initial{};                  ///< all its bytes; empty if it has no initialiser, and so starts as zeros
-  std::vector<Relocation> relocations{};  ///< in the order of their offsets
+  std::int64_t offset_bytes = 0;  ///< It counts within the section, which for a constant is its bank.
+  /// It holds all the bytes. A variable without an initialiser has none, and starts as zeros.
+  std::string initial{};
+  std::vector<Relocation> relocations{};  ///< They come in the order of their offsets.
 };
 
 std::vector<Variable> cubin_variables(std::string_view cubin, const std::string& place);
 
-/// The places in the symbol table of these kernels, and of the functions that they may call.
+/// Returns the places in the symbol table of these kernels, and of the functions that they may call.
 std::vector<std::size_t> function_indices(std::string_view cubin, const std::vector<std::string>& kernels,
                                           const std::string& place);
 
@@ -59,7 +61,7 @@ struct CubinPart {
 /// Cubins of one class can be merged. It is empty for one that cannot be, as when it has line information.
 std::string merging_class(std::string_view cubin, const std::string& place);
 
-/// A cubin for nvdisasm with the parts' kernels alone. Each name in it ends in the tag of its part.
+/// Returns a cubin for nvdisasm with the parts' kernels alone. Each name in it ends in the tag of its part.
 std::string merge_cubins(std::span<const CubinPart> parts);
 
 inline std::string part_tag(std::size_t part) { return "$roofcast_part_" + std::to_string(part) + '$'; }

@@ -10,7 +10,7 @@ enum class FileKind : std::uint8_t { source, ptx, cubin, binary, disassembly, de
 
 struct Classified {
   FileKind kind;
-  std::string bytes;  ///< text is UTF-8 with no byte-order mark
+  std::string bytes;  ///< Text is UTF-8 with no byte-order mark.
 };
 
 /// The bytes decide where they tell, and otherwise the name's ending does.
@@ -19,7 +19,7 @@ Classified classify(std::string bytes, const std::string& file_name);
 /// Binaries and other text may be huge, so their bytes may be left unread and empty.
 Classified classify_file(const std::string& path);
 
-/// C or PTX with blanks in place of its comments, so that lines keep their numbers.
+/// Returns C or PTX with blanks in place of its comments, so that lines keep their numbers.
 std::string without_comments(std::string_view text);
 
 }  // namespace roofcast::toolchain

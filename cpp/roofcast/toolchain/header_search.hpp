@@ -1,4 +1,4 @@
-// What a compile depends on beyond its source and command: the files that it read, and those that it would now find
+// Beyond its source and command, a compile depends on the files that it read, and on those that it would now find
 // first.
 #pragma once
 
@@ -9,14 +9,15 @@
 
 namespace roofcast::toolchain {
 
-/// The variables of the environment that nvcc and its host compiler read, as a part of a cache key.
+/// Returns the variables of the environment that nvcc and its host compiler read, as a part of a cache key.
 Fields compiler_environment();
 
-/// Changes when a compile of `source` that read these files might now read anything else: one of them was edited, a
-/// header that would hide one or that `__has_include` asks for came or went, or a file that an option names changed.
+/// The digest changes when a compile of `source` that read these files might now read anything else: one of them was
+/// edited, a header that would hide one or that `__has_include` asks for came or went, or a file that an option names
+/// changed.
 std::string digest_of_inputs(const Source& source, const std::vector<std::string>& files);
 
-/// The programs behind nvcc in the toolkit that these headers belong to. They can be upgraded on their own.
+/// Returns the programs behind nvcc in the toolkit that these headers belong to. They can be upgraded on their own.
 std::vector<std::string> toolkit_programs(const std::vector<std::string>& headers);
 
 /// nvcc spells the paths of its own headers from its own folder.

@@ -8,19 +8,20 @@
 
 namespace roofcast::toolchain {
 
-/// nvcc's PTX, sorted into what variants can share and what they cannot.
+/// Holds nvcc's PTX, sorted into what variants can share and what they cannot.
 struct SortedPtx {
-  std::string common;  ///< the header, source files, external functions, and constant and global variables
-  std::string own;     ///< functions, shared variables and debug strings
-  std::vector<std::string> symbols;  ///< those that `own` defines
+  /// It has the header, source files, external functions, and constant and global variables.
+  std::string common;
+  std::string own;                   ///< It has the functions, shared variables and debug strings.
+  std::vector<std::string> symbols;  ///< `own` defines these.
 };
 
 SortedPtx sort_ptx(std::string_view ptx);
 
-/// What the names of variant `number` end in.
+/// Returns what the names of variant `number` end in.
 std::string variant_suffix(std::size_t number);
 
-/// The own part, with the suffix on each of its symbols.
+/// Returns the own part, with the suffix on each of its symbols.
 std::string renamed_part(const SortedPtx& ptx, const std::string& suffix);
 
 std::string without_suffix(std::string_view text, const std::string& suffix);

@@ -12,35 +12,37 @@
 
 namespace roofcast::toolchain {
 
-/// CUDA source as it was when it was loaded, with what it takes to compile it.
+/// Holds CUDA source as it was when it was loaded, with what it takes to compile it.
 struct Source {
-  std::string path;    ///< as the user gave it, for messages and source lines
-  std::string folder;  ///< absolute; where its quoted includes are
+  std::string path;    ///< Messages and source lines show it as the user gave it.
+  std::string folder;  ///< Its quoted includes are here. The path is absolute.
   std::string text;
   std::map<std::string, std::string> defines;
-  std::vector<std::string> include_dirs;         ///< absolute
-  std::vector<std::string> options;              ///< for nvcc; none may choose the target or the output
-  std::map<std::string, std::string> headers{};  ///< by absolute path: copies that came from another machine
+  std::vector<std::string> include_dirs;  ///< The paths are absolute.
+  std::vector<std::string> options;       ///< They go to nvcc, and none may choose the target or the output.
+  /// These copies came from another machine. The keys are absolute paths.
+  std::map<std::string, std::string> headers{};
 };
 
 struct CompileRequest {
   int compute_capability = 0;
-  std::string instance{};     ///< a template to instantiate, as in "k<float,128>"
-  int register_limit = 0;     ///< 0: none
-  bool ptx_suffices = false;  ///< unless the cubin is cached, stop before ptxas and leave it empty
+  std::string instance{};  ///< It names a template to instantiate, as in "k<float,128>".
+  int register_limit = 0;  ///< 0 means no limit.
+  /// If set and the cubin is not cached, the compile stops before ptxas and leaves it empty.
+  bool ptx_suffices = false;
 };
 
 /// Runs nvcc, or takes its result from the cache if neither the source nor any header has changed.
 Compiled compile(const Source& source, const CompileRequest& request);
 
-/// The cubin of PTX that `compile` left unassembled, and a cache key for all that it depends on.
+/// Returns the cubin of PTX that `compile` left unassembled, and a cache key for all that it depends on.
 std::string finish_compiling(const std::string& ptx, const Source& source, const CompileRequest& request);
 Fields finishing_key(const std::string& ptx, const Source& source, const CompileRequest& request);
 
-/// The mangled name of the request's instance.
+/// Returns the mangled name of the request's instance.
 std::string instance_symbol(const Compiled& compiled);
 
-/// The headers that the source includes from its own folder and its include folders, for Source::headers.
+/// Returns the headers that the source includes from its own folder and its include folders, for Source::headers.
 std::map<std::string, std::string> own_headers(const Source& source);
 
 }  // namespace roofcast::toolchain

@@ -6,10 +6,10 @@
 
 namespace roofcast::toolchain {
 
-/// Empty if it is not set.
+/// Returns an empty text if it is not set.
 std::string environment_variable(const char* name);
 
-/// A private temporary folder, removed with this object, or when a signal ends the process.
+/// Owns a private temporary folder, which is removed with this object, or when a signal ends the process.
 class ScratchFolder {
  public:
   ScratchFolder();
@@ -32,24 +32,25 @@ class ScratchFolder {
 struct Command {
   std::string tool;
   std::vector<std::string> arguments;
-  std::string folder{};                  ///< where it runs; empty: here
-  std::vector<std::string> variables{};  ///< NAME=value, in place of the inherited ones
+  std::string folder{};                  ///< The tool runs in this folder, or here if it is empty.
+  std::vector<std::string> variables{};  ///< Each is NAME=value, and replaces an inherited one.
 };
 
 struct Outcome {
   bool succeeded = false;
   std::string output;
   std::string errors;
-  std::vector<std::string> tried{};  ///< as in "nvcc 12.4 (/usr/bin/nvcc)"; empty if the first one succeeded
+  /// Each reads like "nvcc 12.4 (/usr/bin/nvcc)". There are none if the first one succeeded.
+  std::vector<std::string> tried{};
 
-  /// All that the tool said, shortened to fit a message, and which tool it was.
+  /// Returns all that the tool said, shortened to fit a message, and which tool it was.
   [[nodiscard]] std::string complaint() const;
 };
 
 /// Runs one of NVIDIA's tools, with no shell and no input. If it refuses, any other installed release of it is tried.
 Outcome run(const Command& command);
 
-/// The same with this one program, whatever the command's tool.
+/// Does the same with this one program, whatever the command's tool.
 Outcome run_program(const std::string& path, const Command& command);
 
 }  // namespace roofcast::toolchain

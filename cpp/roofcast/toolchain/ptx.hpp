@@ -11,12 +11,13 @@ namespace roofcast::toolchain {
 
 struct PtxEntry {
   std::string name;
-  std::vector<std::string> parameter_types;  ///< such as ".f32"; ".ptr" for a pointer, empty for a structure
+  /// Each reads like ".f32". A pointer has ".ptr", and a structure an empty one.
+  std::vector<std::string> parameter_types;
   std::optional<int> max_threads{};
 };
 
 struct PtxModule {
-  std::string text;  ///< without comments
+  std::string text;  ///< It has no comments.
   int first_line = 1;
   CodeTarget target;
   bool debug = false;
@@ -26,7 +27,7 @@ struct PtxModule {
   [[nodiscard]] const PtxEntry* entry(std::string_view name) const;
 };
 
-/// The one module of a PTX file, or the several of a dump. Throws if there is none or one is cut off.
+/// Returns the one module of a PTX file, or the several of a dump. Throws if there is none or one is cut off.
 std::vector<PtxModule> read_ptx(std::string_view text, const std::string& place);
 
 std::vector<std::string> entry_names(const std::vector<PtxModule>& modules);

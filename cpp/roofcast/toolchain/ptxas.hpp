@@ -8,10 +8,10 @@
 namespace roofcast::toolchain {
 
 struct AssemblyRequest {
-  std::string place;  ///< the file, for messages
+  std::string place;  ///< It names the file in messages.
   int compute_capability = 0;
-  std::string entry{};     ///< empty: all of them
-  int register_limit = 0;  ///< 0: none
+  std::string entry{};     ///< An empty name takes all entries.
+  int register_limit = 0;  ///< 0 means no limit.
 };
 
 /// Runs ptxas, or takes its result from the cache. What had to be changed to suit the card is in the notes.

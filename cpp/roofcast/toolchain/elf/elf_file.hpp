@@ -12,7 +12,7 @@
 
 namespace roofcast::toolchain {
 
-/// The type of the .nv.info sections, which hold attributes.
+/// The .nv.info sections, which hold attributes, have this type.
 inline constexpr Elf64_Word attribute_section_type = SHT_LOPROC;
 
 /// The low bits of a code section's sh_info are its function's symbol, and in older code the rest is its registers.
@@ -21,7 +21,7 @@ inline constexpr int function_symbol_bits = 24;
 struct ElfSection {
   Elf64_Shdr header;
   std::string_view name;
-  std::string_view bytes;  ///< empty for a section of zeros
+  std::string_view bytes;  ///< A section of zeros has none.
 
   [[nodiscard]] bool holds_relocations() const { return header.sh_type == SHT_REL || header.sh_type == SHT_RELA; }
 };
@@ -35,19 +35,20 @@ struct ElfSymbol {
   }
   [[nodiscard]] bool is_kernel() const;
   [[nodiscard]] bool is_managed() const;
-  /// Whether it is a function with a section of its own, which any kernel may call.
+  /// Returns whether it is a function with a section of its own, which any kernel may call.
   [[nodiscard]] bool is_shared_callee() const {
     return is_defined_function() && !is_kernel() && !name.starts_with('$');
   }
 };
 
 struct ElfAttribute {
-  std::string_view name;   ///< as nvdisasm prints it after EIATTR_; empty for those that roofcast does not read
-  bool has_symbols;        ///< whether its value starts with the index of a symbol
-  std::string_view bytes;  ///< with the four that give its format, code and length
+  /// nvdisasm prints this after EIATTR_. It is empty for those that roofcast does not read.
+  std::string_view name;
+  bool has_symbols;        ///< If set, its value starts with the index of a symbol.
+  std::string_view bytes;  ///< They include the four that give its format, code and length.
 };
 
-/// A checked view of a cubin, whose bytes must outlive it. Whatever points outside the file throws.
+/// Gives a checked view of a cubin, whose bytes must outlive it. Whatever points outside the file throws.
 class ElfFile {
  public:
   ElfFile(std::string_view cubin, std::string place);
@@ -56,7 +57,7 @@ class ElfFile {
   std::vector<ElfSection> sections;
   std::vector<ElfSymbol> symbols;
 
-  /// An empty section if there is none of that name.
+  /// Returns an empty section if there is none of that name.
   [[nodiscard]] ElfSection section(std::string_view name) const;
   [[nodiscard]] const ElfSymbol& symbol(std::uint64_t index) const;
   [[nodiscard]] const ElfSymbol& symbol_of(const ElfAttribute& attribute) const;
