@@ -8,7 +8,7 @@ namespace roofcast::sass {
 void run_kernel(Machine& machine);
 
 struct IterationRun {
-  Mask staying;  ///< the lanes that would start another
+  Mask staying;  ///< These lanes would start another.
   Taint exits = 0;
 };
 

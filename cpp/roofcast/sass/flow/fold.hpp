@@ -7,7 +7,7 @@
 
 namespace roofcast::sass {
 
-/// An iteration that was run.
+/// Records an iteration that was run.
 struct Iteration {
   Trace::Position begin;
   Trace::Position end;
@@ -15,8 +15,8 @@ struct Iteration {
   u64 shape = 0;
   double size = 0;
   Doubt doubt{};
-  double weight = 1;    ///< the iterations that it stands for
-  bool ragged = false;  ///< its threads were at different iterations
+  double weight = 1;    ///< It stands for this many iterations.
+  bool ragged = false;  ///< Its threads were at different iterations.
 };
 
 /// Replaces the iterations, which end the trace, with one loop for each path that they took.

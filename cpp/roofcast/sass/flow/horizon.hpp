@@ -8,8 +8,8 @@ namespace roofcast::sass {
 
 inline constexpr i64 never = i64{1} << 50;
 
-/// Given a comparison in two successive iterations, and operands that go on in equal steps: lowers each thread's
-/// entry in `further` to the number of iterations after the later one that have the same outcome.
+/// Takes a comparison in two successive iterations, whose operands go on in equal steps. Lowers each thread's entry in
+/// `further` to the number of iterations after the later one that have the same outcome.
 void limit_by_comparison(const Comparison& earlier, const Comparison& later, const Mask& mask,
                          std::vector<i64>& further);
 

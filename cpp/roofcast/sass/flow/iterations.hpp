@@ -9,7 +9,7 @@
 
 namespace roofcast::sass {
 
-/// What one iteration showed.
+/// Holds what one iteration showed.
 struct Seen {
   Mask threads;
   Taint steering = 0;
@@ -26,7 +26,7 @@ inline constexpr std::size_t max_passed_comparisons = 256;
 /// Holds a number of iterations for each thread.
 using Counts = std::vector<i64>;
 
-/// One execution of a loop: runs and skips iterations as it is told, and keeps their record.
+/// Runs and skips the iterations of one execution of a loop as it is told, and keeps their record.
 class Iterations {
  public:
   Iterations(Machine& running, LoopBody& loop);
@@ -53,7 +53,7 @@ class Iterations {
   [[nodiscard]] double effort_of(i64 count) const;
   /// Tells whether the block has been so costly that samples are the fewest possible.
   [[nodiscard]] bool must_save() const;
-  /// What the rest of this loop may cost.
+  /// Returns what the rest of this loop may cost.
   [[nodiscard]] double allowance() const;
 
   Machine& machine;
@@ -69,7 +69,7 @@ class Iterations {
   i64 in_a_row = 0;            ///< So many were run since the last skip.
   i64 last_exit = 0;           ///< So many had been run or skipped when a thread last left.
   bool on_reserve = false;     ///< Iterations are charged to the world's reserve.
-  /// The comparisons that end the loop, and whose operands have moved apart in an iteration that was not linear.
+  /// These comparisons end the loop, and their operands have moved apart in an iteration that was not linear.
   std::set<const Effect*> receding;
   Doubt doubt;  ///< It is about this loop itself.
 

@@ -23,7 +23,7 @@ class Leaper {
   void note_turns();
   bool leap_exactly();
   bool leap_by_mean(const Counts& ends);
-  /// The iterations before the first turn of a comparison that has not turned since an entry of `done`.
+  /// Counts the iterations before the first turn of a comparison that has not turned since an entry of `done`.
   [[nodiscard]] i64 iterations_before_rare_turn(i64 since) const;
 
   Iterations& loop_;

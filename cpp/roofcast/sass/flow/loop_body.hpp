@@ -2,14 +2,14 @@
 
 #include "roofcast/sass/run/machine.hpp"
 
-// The flow of control. A *call* moves threads through a function's nodes, and hands each loop to a *loop walk*, which
-// runs a few *iterations* and skips the others: exactly where only linear counters steer it (the *horizon* is the first
-// iteration in which one of their comparisons turns), and otherwise by a census and a sample of its iterations, for
-// which a *scout* reads them. The *progression* moves the registers over what is skipped. In the end the iterations
-// are *folded* into one loop for each path that they took.
+// This folder follows the flow of control. A *call* moves threads through a function's nodes, and hands each loop to a
+// *loop walk*, which runs a few *iterations* and skips the others: exactly where only linear counters steer it (the
+// *horizon* is the first iteration in which one of their comparisons turns), and otherwise by a census and a sample of
+// its iterations, for which a *scout* reads them. The *progression* moves the registers over what is skipped. In the
+// end the iterations are *folded* into one loop for each path that they took.
 namespace roofcast::sass {
 
-/// The code of a loop, with the threads that are in it.
+/// Joins the code of a loop with the threads that are in it.
 class LoopBody {
  public:
   LoopBody(const Function& owner, int number) : function(owner), index(number), code(owner.loops[number]) {}
@@ -17,14 +17,14 @@ class LoopBody {
   LoopBody& operator=(const LoopBody&) = delete;
   virtual ~LoopBody() = default;
 
-  /// Those that are about to start an iteration.
+  /// Returns those that are about to start an iteration.
   [[nodiscard]] virtual const Mask& threads() const = 0;
   [[nodiscard]] virtual bool unfinished() const = 0;
-  /// The last instruction.
+  /// Returns the last instruction.
   [[nodiscard]] virtual const Instruction& closing() const = 0;
   /// Runs one iteration, and returns the taint of its exit conditions. With `leave`, it is the last for all threads.
   virtual Taint iterate(bool leave) = 0;
-  /// Whether a comparison went into those conditions. Its bit alone would also fit a guard that shares it.
+  /// Tells whether a comparison went into those conditions. Its bit alone would also fit a guard that shares it.
   [[nodiscard]] bool ends_by(const Comparison& comparison, Taint exits) const {
     return comparison.feeds(exits, axis) && !code.inner_comparisons.contains(comparison.effect->word);
   }
@@ -32,7 +32,7 @@ class LoopBody {
   const Function& function;
   const int index;
   const CodeLoop& code;
-  Taint axis = 0;  ///< the bit of what varies from one iteration to the next
+  Taint axis = 0;  ///< This bit marks what varies from one iteration to the next.
 };
 
 /// Gives a loop its axis for as long as it is open, and afterwards takes that out of all taints.

@@ -9,8 +9,8 @@ namespace roofcast::sass {
 /// move on decides about much of the work.
 bool sample_iterations(Iterations& loop, const Counts& ends, i64 last);
 
-/// The deviation of the mean size of the iterations so far, as a share of it. It is taken over long batches, within
-/// which whatever recurs evens out.
+/// Returns the deviation of the mean size of the iterations so far, as a share of it. It is taken over long batches,
+/// within which whatever recurs evens out.
 double deviation_so_far(const Iterations& loop);
 /// Gives the same from an entry of `done` on, counting the iterations that were leapt over.
 double deviation_since(const Iterations& loop, std::size_t first);

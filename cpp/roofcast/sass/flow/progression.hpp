@@ -6,7 +6,7 @@
 
 namespace roofcast::sass {
 
-/// The carried registers of a loop at the start of its latest iterations, and their course beyond.
+/// Follows the carried registers of a loop at the start of its latest iterations, and foresees their course beyond.
 class Progression {
  public:
   Progression(Machine& machine, const CodeLoop& loop, int axis);
@@ -18,7 +18,7 @@ class Progression {
 
   static constexpr i64 habit_iterations = 96;
 
-  /// Which registers that have moved in equal steps are taken to go on so.
+  /// Says which registers that have moved in equal steps are taken to go on so.
   enum class Trust : std::uint8_t {
     taints,       ///< Those that only linear operations produce are, and floats that are only added to.
     habit,        ///< So are those that have moved so for `habit_iterations`.
@@ -65,7 +65,7 @@ class Progression {
     [[nodiscard]] bool is_even(const Mask& mask) const;
     [[nodiscard]] bool is_even_as_real(const Mask& mask) const;
     [[nodiscard]] double real_at(std::size_t age, int thread) const;
-    /// Its word some iterations after the last observation, which was made after `done` of them.
+    /// Foresees its word some iterations after the last observation, which was made after `done` of them.
     [[nodiscard]] u32 word_after(int thread, i64 iterations, i64 done) const;
   };
 

@@ -9,7 +9,7 @@
 
 namespace roofcast::sass {
 
-/// What real runs have shown about the conditions that vary along some axes and do not depend on chance.
+/// Holds what real runs have shown about the conditions that vary along some axes and do not depend on chance.
 struct Guidance {
   Mask witnesses;     ///< These threads come nearest to either side of each condition.
   std::set<int> ids;  ///< The conditions are numbered as in Tracer::guides.
@@ -47,9 +47,10 @@ class Scout final : private sampling::Reader {
   [[nodiscard]] bool met_stale() const;
   /// Tells whether such a register decides if loops run, or how long.
   [[nodiscard]] bool stale_steers_loops() const { return (steering_loops_ & taint::stale) != 0; }
-  /// A condition whose rare outcome leads to much work, and which the last census may have missed in some points.
+  /// A suspect is a condition whose rare outcome leads to much work, and which the last census may have missed in some
+  /// points.
   [[nodiscard]] bool has_suspect() const { return suspect_.factor > 0; }
-  /// What it is worth to find the points that have that outcome.
+  /// Returns what it is worth to find the points that have that outcome.
   [[nodiscard]] double search_effort() const;
   /// Gives its instruction if that work is very much and no run has had the outcome at all, and else null.
   [[nodiscard]] const Instruction* unreached() const;

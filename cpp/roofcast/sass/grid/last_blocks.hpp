@@ -6,7 +6,7 @@
 // It has few more instructions than the others, but it runs them alone, so it must not be lost among them.
 namespace roofcast::sass {
 
-/// Whether the block loads from global memory after it has drawn a ticket.
+/// Tells whether the block loads from global memory after it has drawn a ticket.
 bool reads_after_ticket(const Probe& probe, const DecodedKernel& kernel);
 
 /// Gives the blocks that draw the last tickets a share of their own, if they have none and do more than the others.

@@ -6,7 +6,7 @@
 
 namespace roofcast::sass {
 
-/// A block that was run.
+/// A probe is a block that was run.
 struct Probe {
   BlockIndex index{};
   Trace trace;

@@ -7,7 +7,7 @@ namespace roofcast::sass {
 
 class Machine;
 
-/// Where the threads of a memory effect go. The first of them decides the memory for all.
+/// Says where the threads of a memory effect go. The first of them decides the memory for all.
 class Addresses {
  public:
   Addresses(Machine& machine, const Effect& of, const Mask& mask);

@@ -6,7 +6,7 @@
 
 namespace roofcast::sass {
 
-/// The shared memory of a block, or the local memory of its threads, for kernels that pass indices through it.
+/// Holds the shared memory of a block, or the local memory of its threads, for kernels that pass indices through it.
 class BlockMemory {
  public:
   /// Each of `owners` has its own copy.

@@ -5,13 +5,13 @@
 
 namespace roofcast::sass {
 
-/// Up to four bytes of a buffer. Random contents are a hash of the place, so a place always gives the same.
+/// Reads up to four bytes of a buffer. Random contents are a hash of the place, so a place always gives the same.
 u32 read_contents(const Contents& contents, u64 seed, i64 offset_bytes, int bytes);
 
-/// Up to four bytes of a string, with zeros outside it.
+/// Reads up to four bytes of a string, with zeros outside it.
 u32 read_bytes(const std::string& data, i64 offset_bytes, int bytes);
 
-/// What unstated contents are taken to be, as in "integers below 100".
+/// Says what unstated contents are taken to be, as in "integers below 100".
 std::string_view describe_unstated(Element element);
 
 }  // namespace roofcast::sass

@@ -3,7 +3,7 @@
 #include "roofcast/base/geometry.hpp"
 #include "roofcast/sass/run/taint.hpp"
 
-// The special registers that tell a thread where it is.
+// These special registers tell a thread where it is.
 namespace roofcast::sass {
 
 inline u32 index_of_thread(Special which, int thread, const Dim3& block) {
@@ -22,7 +22,7 @@ inline u32 index_of_thread(Special which, int thread, const Dim3& block) {
   }
 }
 
-/// Negative for a value that is no index of the block.
+/// The result is negative for a value that is no index of the block.
 inline int block_axis(const Given& given) {
   if (given.kind != Given::Kind::special) return -1;
   const int axis = static_cast<int>(given.value) - static_cast<int>(Special::block_x);

@@ -13,22 +13,22 @@ namespace roofcast::sass {
 /// Stands for whatever a pointer leads to that is not among the arguments.
 inline constexpr std::string_view stray_buffer_name = "other memory";
 
-/// What every block of a launch sees: constant banks, buffers and variables. A block's own stores lie over it, in its
-/// Memories.
+/// Holds what every block of a launch sees: constant banks, buffers and variables. A block's own stores lie over it, in
+/// its Memories.
 class LaunchMemory {
  public:
   LaunchMemory(const DecodedKernel& kernel, const BoundLaunch& launch);
 
   [[nodiscard]] const std::string& bank(int index) const { return banks_.at(index); }
   u64 symbol_address(const std::string& name);
-  /// The function outside the kernel's code whose address this is, or nothing.
+  /// Names the function outside the kernel's code whose address this is, or gives nothing.
   [[nodiscard]] std::string_view external_function(u64 address) const;
 
-  /// The launch's buffers, then the kernel's variables and the places that stray pointers lead to.
+  /// The launch's buffers come first, then the kernel's variables and the places that stray pointers lead to.
   [[nodiscard]] const std::vector<BoundBuffer>& buffers() const { return buffers_; }
   int buffer_at(u64 address);
   int texture_buffer(u32 handle);
-  /// The buffer that the tensor map at an address describes.
+  /// Finds the buffer that the tensor map at an address describes.
   int mapped_buffer(u64 address);
 
   Taint buffer_taint(int buffer);

@@ -18,7 +18,7 @@ namespace roofcast::sass {
 
 using BlockIndex = sampling::Index;
 
-/// A comparison as it ran in one iteration of a loop.
+/// Records a comparison as it ran in one iteration of a loop.
 struct Comparison {
   const Effect* effect = nullptr;
   std::array<Value, 4> operands;  ///< They are (a, b), or the low and high words of each.
@@ -33,14 +33,14 @@ struct Comparison {
   }
 };
 
-/// Which thread of which block a scout's lane is.
+/// Says which thread of which block a scout's lane is.
 struct Seat {
   int thread = 0;
   BlockIndex block{};
 };
 
-/// The registers and memories of one block. It executes instructions for the threads it is given, and leaves the
-/// flow of control to its caller.
+/// A machine holds the registers and memories of one block. It executes instructions for the threads it is given, and
+/// leaves the flow of control to its caller.
 class Machine {
  public:
   Machine(World& shared, int lane_count);
@@ -62,9 +62,9 @@ class Machine {
   void forget(Taint bits);
 
   [[nodiscard]] Listener& listener() const { return *listener_; }
-  /// The real run at which a scout has started, or null.
+  /// Returns the real run at which a scout has started, or null.
   [[nodiscard]] const Machine* host() const { return host_; }
-  /// The memories that loads read, which are the host's if there is one.
+  /// Loads read these memories, which are the host's if there is one.
   [[nodiscard]] const Memories& visible_memories() const { return host_ == nullptr ? memories : host_->memories; }
   /// Scouts run on values that may be wrong, so only real runs warn or assume.
   void warn(std::string sentence);
@@ -104,7 +104,7 @@ class Machine {
   void take_tickets(const Effect& effect, const Mask& mask);
   void read_tile_stride(const Effect& effect, const Mask& mask);
   void note_change();
-  /// The thread as which a lane reads the visible memories.
+  /// Returns the thread as which a lane reads the visible memories.
   [[nodiscard]] int thread_of(int lane) const { return host_ == nullptr ? lane : seats_[lane].thread; }
 
   Listener* listener_ = nullptr;

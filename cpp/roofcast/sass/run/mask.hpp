@@ -17,9 +17,9 @@ void for_each_bit(u32 bits, const Visit& visit) {
   for (; bits != 0; bits &= bits - 1) visit(std::countr_zero(bits));
 }
 
-/// A set of a block's threads.
+/// A mask is a set of a block's threads.
 struct Mask {
-  u32 warps = 0;  ///< those with any lane
+  u32 warps = 0;  ///< These warps have at least one lane.
   std::array<u32, max_warps> lanes{};
 
   bool operator==(const Mask&) const = default;
@@ -32,7 +32,7 @@ struct Mask {
     return threads;
   }
 
-  /// Of a mask that is not empty.
+  /// The mask must not be empty.
   [[nodiscard]] int first() const {
     const int warp = std::countr_zero(warps);
     return warp * warp_size + std::countr_zero(lanes[warp]);

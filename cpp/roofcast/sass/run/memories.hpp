@@ -8,10 +8,11 @@
 
 namespace roofcast::sass {
 
-/// All memory as one block sees it: its own shared and local memory, and its own stores over the launch's buffers.
+/// Shows all memory as one block sees it: its own shared and local memory, and its own stores over the launch's
+/// buffers.
 class Memories {
  public:
-  /// Where the words of a load came from.
+  /// Says where the words of a load came from.
   struct Found {
     Taint stored = 0;                ///< Those that the block wrote have this taint.
     Taint moves = taint::any_block;  ///< All of those moved linearly along these axes of the grid.

@@ -11,13 +11,13 @@
 
 namespace roofcast::sass {
 
-/// Thrown where a block loads what it has stored by instructions whose values the slice has dropped. The walk then
-/// starts again on a slice that keeps them.
+/// This is thrown where a block loads what it has stored by instructions whose values the slice has dropped. The walk
+/// then starts again on a slice that keeps them.
 struct DroppedStores : std::exception {
   std::set<int> forms;
 };
 
-/// What one block has stored to global memory. Of most stores only the places are known.
+/// Records what one block has stored to global memory. Of most stores only the places are known.
 class OwnStores {
  public:
   struct Cell {
@@ -32,8 +32,8 @@ class OwnStores {
 
   /// Tells whether the block has stored a value to the buffer.
   [[nodiscard]] bool holds(int buffer) const { return !cells_.empty() && buffers_.contains(buffer); }
-  /// The bytes at a place, in the cell's low bits. A place that skipped iterations stored to reads as one that the
-  /// others did.
+  /// Returns the bytes at a place, in the cell's low bits. A place that skipped iterations stored to reads as one that
+  /// the others did.
   [[nodiscard]] std::optional<Cell> read(int buffer, i64 offset_bytes) const;
   /// Tells whether anything changed.
   bool write(int buffer, i64 offset_bytes, const Cell& bytes);
@@ -48,7 +48,7 @@ class OwnStores {
   void require_value(int buffer, i64 offset_bytes, int reading_form) const;
 
  private:
-  /// The places in one buffer to which one instruction has stored.
+  /// Holds the places in one buffer to which one instruction has stored.
   struct Footprint {
     int form = 0;
     int buffer = 0;
@@ -66,7 +66,8 @@ class OwnStores {
     mutable i64 period_bytes = 0;  ///< It divides all the distances between them.
 
     void list(bool with_latest) const;
-    /// The listed place that a byte belongs to, or that stands in for it. It is unset if no store reached the byte.
+    /// Finds the listed place that a byte belongs to, or that stands in for it. It is unset if no store reached the
+    /// byte.
     [[nodiscard]] std::optional<i64> source_of(i64 offset_bytes, bool with_latest = true) const;
   };
 

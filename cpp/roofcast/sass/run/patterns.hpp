@@ -9,24 +9,24 @@
 
 namespace roofcast::sass {
 
-/// The distinct arrangements of lanes in one walk. In each, the first active thread is at offset 0.
+/// Keeps the distinct arrangements of lanes in one walk. In each, the first active thread is at offset 0.
 class Patterns {
  public:
   struct Entry {
     Pattern offsets;
-    u32 warps = 0;  ///< those with an active thread
+    u32 warps = 0;  ///< These warps have an active thread.
     int threads = 0;
     i64 lowest = 0;
     i64 highest = 0;
   };
 
-  /// How far one placement is from another, over the threads that are active in both.
+  /// Says how far one placement is from another, over the threads that are active in both.
   struct Shift {
-    i64 bytes = 0;     ///< of the middle one
-    i64 disorder = 0;  ///< how much the threads disagree; 0 if they move as one
+    i64 bytes = 0;     ///< The middle thread moves this far.
+    i64 disorder = 0;  ///< The threads disagree by this much, or by 0 if they move as one.
   };
 
-  static constexpr int idle = 0;  ///< no thread is active
+  static constexpr int idle = 0;  ///< No thread is active in this pattern.
 
   explicit Patterns(int threads);
 
@@ -40,7 +40,7 @@ class Patterns {
   static std::optional<Shift> shift_between(const Pattern& before, const Pattern& after);
 
   std::deque<Entry> entries_;
-  mutable std::unordered_map<u64, std::optional<Shift>> shifts_;  ///< by pair of patterns
+  mutable std::unordered_map<u64, std::optional<Shift>> shifts_;  ///< The key is a pair of patterns.
   std::unordered_multimap<u64, int> by_hash_;
 };
 

@@ -2,7 +2,7 @@
 
 #include "roofcast/sass/decode/effect.hpp"
 
-// What a value depends on, as bits that effects pass from their inputs to their results.
+// A taint says what a value depends on, as bits that effects pass from their inputs to their results.
 namespace roofcast::sass {
 
 using Taint = u64;
@@ -22,25 +22,25 @@ inline constexpr Taint any_axis = varies(axes) - 1;
 inline constexpr Taint any_block = varies(grid_axes) - 1;
 inline constexpr Taint any_loop = any_axis & ~any_block;
 
-/// The result of a nonlinear operation on a value.
+/// Returns the taint after a nonlinear operation on a value.
 constexpr Taint non_affine(Taint from) { return from | (from & any_axis) << non_affine_shift; }
 
-/// Differs between the threads of a block, or may.
+/// The value differs between the threads of a block, or may.
 inline constexpr Taint thread = Taint{1} << axes;
 
-/// Came from another thread, through a shuffle, a vote, a counter or shared memory.
+/// The value came from another thread, through a shuffle, a vote, a counter or shared memory.
 inline constexpr Taint exchanged = thread << non_affine_shift;
 
-/// Left as it was when iterations were skipped.
+/// The value was left as it was when iterations were skipped.
 inline constexpr Taint stale = thread << 1;
 
-/// Read by a loop that searches what other blocks have published, as in a scan's look-back.
+/// The value was read by a loop that searches what other blocks have published, as in a scan's look-back.
 inline constexpr Taint published = stale << non_affine_shift;
 
 /// Tells whether a value does not follow one of the axes in `along` linearly.
 constexpr bool is_non_affine_along(Taint from, Taint along) { return (from & along << non_affine_shift) != 0; }
 
-/// The axes along which a value varies, and does so linearly.
+/// Returns the axes along which a value varies, and does so linearly.
 constexpr Taint linear_axes(Taint from) { return from & any_axis & ~(from >> non_affine_shift); }
 
 /// A source is a buffer, or something else whose values are assumed. The last bit serves all that come later.

@@ -7,10 +7,10 @@ namespace roofcast::sass {
 
 Taint taint_of(const Machine& machine, const Effect& effect);
 
-/// The taint of the words that a load has found, whatever led it there.
+/// Returns the taint of the words that a load has found, whatever led it there.
 Taint taint_of_contents(const Machine& machine, const Addresses& at, const Memories::Found& found);
 
-/// The taint of a load's result. It also notes the buffers through which blocks tell each other their progress.
+/// Returns the taint of a load's result. It also notes the buffers through which blocks tell each other their progress.
 Taint taint_of_load(const Machine& machine, const Addresses& at, const Memories::Found& found, Taint contents);
 
 /// Marks the results of an exchange between lanes, unless each lane has got its own value back.

@@ -10,7 +10,7 @@
 
 namespace roofcast::sass {
 
-/// How a comparison or a decision came out.
+/// Records how a comparison or a decision came out.
 struct Branching {
   Taint taint = 0;
   std::array<i64, 2> threads{};  ///< It failed for the first number, and held for the second.
@@ -28,13 +28,13 @@ struct Branching {
 /// Listens to a scout's run. Whatever is scouted, blocks or iterations, varies along the grid's axes here.
 class Tally final : public Listener {
  public:
-  /// A branch or a comparison that must come out one way for all lanes, to show how much work that leads to.
+  /// This branch or comparison must come out one way for all lanes, to show how much work that leads to.
   struct Forced {
     int id = -1;
     bool holds = false;
   };
 
-  /// What a reading cannot vouch for.
+  /// Says what a reading cannot vouch for.
   struct Blind {
     Taint random_sources = 0;
     bool other_threads = false;  ///< Only some of a block's threads have a lane.

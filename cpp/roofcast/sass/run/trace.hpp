@@ -12,13 +12,13 @@ namespace roofcast::sass {
 struct Event {
   enum class Kind : std::uint8_t { basic_block, guard_note, wait_note, values_note, sleep_note, loop_start, loop_end };
   Kind kind = Kind::basic_block;
-  bool taken = false;  ///< the basic block ends in a jump
-  i32 index = 0;       ///< of the basic block, or of the instruction that a note is on
+  bool taken = false;  ///< The basic block ends in a jump.
+  i32 index = 0;       ///< Numbers the basic block, or the instruction that a note is on.
   u32 warps = 0;
-  /// Active lanes per warp. For a wait, the bulk copies that may stay outstanding; for a match, the values per warp;
-  /// for a sleep, nanoseconds.
+  /// Counts the active lanes per warp. For a wait it counts the bulk copies that may stay outstanding, for a match the
+  /// values per warp, and for a sleep nanoseconds.
   float amount = 0;
-  double times = 1;  ///< executions, over all the summarised loops around it
+  double times = 1;  ///< Counts executions, over all the summarised loops around it.
 };
 
 /// An SM has four schedulers and one load-store unit.
@@ -31,40 +31,42 @@ struct Extent {
   [[nodiscard]] i64 bytes() const { return end - begin; }
 };
 
-/// The executions of one memory instruction that a place in the trace stands for.
+/// Describes the executions of one memory instruction that a place in the trace stands for.
 struct TracedAccess {
   i32 form = 0;
   Space space = Space::global;
   int buffer = -1;
   int width_bytes = 0;
-  Taint taint = 0;  ///< of the address
+  Taint taint = 0;  ///< The address has this taint.
   Placement first{};
-  float threads = 0;  ///< mean
+  float threads = 0;  ///< This is a mean.
   double times = 1;
   std::vector<Placement> samples{};
-  std::vector<i64> strides_bytes{};  ///< innermost loop first
+  std::vector<i64> strides_bytes{};  ///< The innermost loop comes first.
   Extent scatter{};
-  bool wanders = false;  ///< a loop moves all its threads together, by no chance, and its stride is only their mean
+  /// A loop moves all its threads together, by no chance, and its stride is only their mean.
+  bool wanders = false;
 
   [[nodiscard]] bool active() const { return first.pattern != Patterns::idle; }
   [[nodiscard]] bool cached() const { return space == Space::global || space == Space::texture; }
 };
 
-/// One execution of a global or texture access, as it ran.
+/// Records one execution of a global or texture access, as it ran.
 struct Execution {
   i32 form = 0;
   int buffer = -1;
   Placement placement{};
-  i64 basic_block_run = 0;  ///< equal for those in one run of a basic block
+  i64 basic_block_run = 0;  ///< Those in one run of a basic block share this number.
 };
 
-/// How far the size of a part of a trace can be trusted.
+/// Says how far the size of a part of a trace can be trusted.
 struct Doubt {
-  double variance = 0;                     ///< where iterations were sampled
-  double guessed_size = 0;                 ///< of the loops whose trips follow from values that nobody stated
-  Taint guesses = 0;                       ///< the sources of those values
-  const Instruction* unreached = nullptr;  ///< a branch that may lead to much work, in iterations that were not seen
-  bool unread_data = false;                ///< trip counts follow a real array, of which only a part could be looked at
+  double variance = 0;      ///< It arises where iterations were sampled.
+  double guessed_size = 0;  ///< This is the size of the loops whose trips follow from values that nobody stated.
+  Taint guesses = 0;        ///< Those values have these sources.
+  /// This branch may lead to much work, in iterations that were not seen.
+  const Instruction* unreached = nullptr;
+  bool unread_data = false;  ///< Trip counts follow a real array, of which only a part could be looked at.
 
   /// Adds that of a part which stands for `weight` like itself.
   void add(const Doubt& part, double weight) {
@@ -76,13 +78,14 @@ struct Doubt {
   }
 };
 
-/// What a block did. Every memory instruction of every basic block has its accesses, in order.
+/// A trace records what a block did. Every memory instruction of every basic block has its accesses, in order.
 struct Trace {
   std::vector<Event> events;
   std::vector<TracedAccess> accesses;
-  std::vector<Execution> executions;  ///< the first ones, which summaries of loops leave as they are
+  /// Only the first ones are kept, and summaries of loops leave them as they are.
+  std::vector<Execution> executions;
   i64 basic_block_runs = 0;
-  Taint counter_axes = 0;  ///< along which the counter moves from which the block last drew a ticket
+  Taint counter_axes = 0;  ///< The counter from which the block last drew a ticket moves along these.
   Doubt doubt;
 
   struct Position {
@@ -91,14 +94,14 @@ struct Trace {
   };
   [[nodiscard]] Position end() const { return {events.size(), accesses.size()}; }
 
-  /// A measure of the work between two positions: warp instructions, plus the sectors that global accesses fill,
-  /// plus the nanoseconds slept.
+  /// Measures the work between two positions: warp instructions, plus the sectors that global accesses fill, plus the
+  /// nanoseconds slept.
   [[nodiscard]] double size(const DecodedKernel& kernel, Position from, Position to) const;
-  /// Of all the warps.
+  /// Counts over all the warps.
   [[nodiscard]] double access_count(const Patterns& patterns, Position from, Position to) const;
-  /// What a sample is judged by: the size, in which the few accesses would be lost, plus their requests.
+  /// A sample is judged by this: the size, in which the few accesses would be lost, plus their requests.
   [[nodiscard]] double measure(const DecodedKernel& kernel, const Patterns& patterns, Position from, Position to) const;
-  /// Equal for two parts whose warps took the same paths.
+  /// The result is equal for two parts whose warps took the same paths.
   [[nodiscard]] u64 shape(const Patterns& patterns, Position from, Position to) const;
 };
 

@@ -9,7 +9,8 @@
 
 namespace roofcast::sass {
 
-/// The latest execution of a comparison or a decision that varies along some axis. It shows a scout what to look at.
+/// A guide is the latest execution of a comparison or a decision that varies along some axis. It shows a scout what to
+/// look at.
 struct Guide {
   bool decides = false;  ///< Otherwise it compares.
   Taint taint = 0;
@@ -47,12 +48,12 @@ class Tracer final : public Listener {
   Taint steering = 0;           ///< The branches and the guards of accesses have this taint.
   Taint addressing = 0;         ///< The addresses have this taint.
   std::map<int, Guide> guides;  ///< Instructions are numbered first, and then comparisons.
-  /// A sum of hashes of all that steering effects take in other than linearly. Iterations that add the same to it
-  /// differ only linearly.
+  /// Sums hashes of all that steering effects take in other than linearly. Iterations that add the same to it differ
+  /// only linearly.
   u64 bends = 0;
 
  private:
-  /// The last pattern that some registers gave, as unrolled code uses them again with other offsets.
+  /// Keeps the last pattern that some registers gave, as unrolled code uses them again with other offsets.
   struct Remembered {
     std::array<u64, 4> key{};  ///< It holds the two registers, the shift and the width.
     Mask mask;

@@ -11,11 +11,11 @@ namespace roofcast::sass {
 
 class LanePool;
 
-/// One word per thread, shared by the values that hold it.
+/// Has one word per thread, and is shared by the values that hold it.
 struct LaneArray {
   LanePool* pool = nullptr;
   int holders = 0;
-  u64 version = 0;  ///< differs whenever the words may
+  u64 version = 0;  ///< It differs whenever the words may.
   std::vector<u32> words;
 };
 
@@ -35,7 +35,8 @@ class LanePool {
   std::vector<LaneArray*> free_;
 };
 
-/// A register across a block: one word if all threads agree, or else an array that is copied only when written.
+/// A value is a register across a block: one word if all threads agree, or else an array that is copied only when
+/// written.
 class Value {
  public:
   Value() = default;
@@ -59,17 +60,17 @@ class Value {
 
   [[nodiscard]] bool uniform() const { return array_ == nullptr; }
   [[nodiscard]] u32 operator[](int thread) const { return uniform() ? word_ : array_->words[thread]; }
-  /// One word if the value is uniform.
+  /// There is only one word if the value is uniform.
   [[nodiscard]] const u32* words() const { return uniform() ? &word_ : array_->words.data(); }
-  /// Equal for two values only if their words are.
+  /// The result is equal for two values only if their words are.
   [[nodiscard]] u64 identity() const { return uniform() ? u64{word_} << 1 : array_->version << 1 | 1; }
 
-  /// The words of an array that nothing else holds.
+  /// Returns the words of an array that nothing else holds.
   u32* writable(LanePool& pool);
   /// Becomes uniform if the threads of `mask` agree, forgetting the others.
   void simplify(const Mask& mask);
   void blend(const Value& other, const Mask& mask, LanePool& pool);
-  /// The threads of `mask` for which this predicate is `wanted`.
+  /// Returns the threads of `mask` for which this predicate is `wanted`.
   [[nodiscard]] Mask where(bool wanted, const Mask& mask) const;
 
   Taint taint = 0;

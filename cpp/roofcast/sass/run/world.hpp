@@ -18,7 +18,7 @@ using Effort = i64;
 inline constexpr Effort microsecond = 1000;
 inline constexpr Effort millisecond = 1000 * microsecond;
 
-/// What the blocks of one walk share.
+/// The blocks of one walk share this.
 struct World {
   World(const DecodedKernel& decoded, const BoundLaunch& bound, bool every_iteration);
   ~World();
@@ -39,12 +39,12 @@ struct World {
   std::set<std::string> warnings;
   std::set<int> overrun_buffers;
 
-  /// What one closer look may take of it, so that later ones get some too.
+  /// One closer look may take this much of it, so that later ones get some too.
   [[nodiscard]] double share_of_reserve() const { return static_cast<double>(std::max<Effort>(reserve, 0)) / 2; }
   /// Moves the effort since it stood at `before` to the reserve's account.
   void charge_reserve(Effort before) { reserve -= std::exchange(effort, before) - before; }
 
-  /// The one machine on which scouts run, made on first use.
+  /// Returns the one machine on which scouts run, which is made on first use.
   Machine& scouting_machine();
 
   /// The result reads "at line 12 of scan.cu", or gives the address where there is no line information.
