@@ -17,8 +17,8 @@
 
 namespace roofcast {
 
-/// A C expression over named numbers; docs/descriptions.md lists the operators and functions.
-/// Errors, from parsing and from evaluation, quote the text and give the column.
+/// Holds a C expression over named numbers; docs/descriptions.md lists the operators and functions. Errors, from
+/// parsing and from evaluation, quote the text and give the column.
 class Expression {
  public:
   /// Variable i of `names` reads slot i.
@@ -39,8 +39,8 @@ class Expression {
   expression::NodeId root_ = expression::no_node;
 };
 
-/// The value of `text` for the first `threads` threads of block 0, in thread order. It may use threadIdx, blockDim and
-/// blockIdx with .x, .y or .z, warpSize, lane, and `constants`.
+/// Returns the value of `text` for the first `threads` threads of block 0, in thread order. It may use threadIdx,
+/// blockDim and blockIdx with .x, .y or .z, warpSize, lane, and `constants`.
 std::vector<std::int64_t> evaluate_per_thread(std::string_view text, Dim3 block, std::int64_t threads,
                                               const std::map<std::string, double>& constants = {});
 

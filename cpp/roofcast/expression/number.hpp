@@ -5,14 +5,14 @@
 
 namespace roofcast {
 
-/// A 64-bit integer or a finite real. As in C, two integers give an integer, so that 7 / 2 is 3.
+/// A number is a 64-bit integer or a finite real. As in C, two integers give an integer, so that 7 / 2 is 3.
 class Number {
  public:
   constexpr Number() = default;
   static constexpr Number integer(std::int64_t value) { return {value, static_cast<double>(value), false}; }
   /// Throws if the value is not finite.
   static Number real(double value);
-  /// An integer if the value is whole, and otherwise a real. Throws if it is not finite.
+  /// Returns an integer if the value is whole, and otherwise a real. Throws if it is not finite.
   static Number nearest_kind(double value);
 
   [[nodiscard]] constexpr bool is_real() const { return is_real_; }

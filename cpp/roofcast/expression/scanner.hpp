@@ -10,7 +10,8 @@
 
 namespace roofcast::expression {
 
-/// A mistake at a byte offset of the text. Whoever knows where that text came from adds the place to the message.
+/// Reports a mistake at a byte offset of the text. Whoever knows where that text came from adds the place to the
+/// message.
 class Mistake : public Error {
  public:
   Mistake(std::size_t offset, const std::string& message) : Error(message), offset_(offset) {}
@@ -37,7 +38,7 @@ bool is_identifier(std::string_view text);
 struct Lexeme {
   enum class Kind : std::uint8_t { end, name, number, symbol };
   Kind kind = Kind::end;
-  std::string_view text;  ///< a name may hold dots, as in threadIdx.x
+  std::string_view text;  ///< A name may hold dots, as in threadIdx.x.
   std::size_t offset = 0;
   Number value;
 };
@@ -54,9 +55,9 @@ class Scanner {
   bool accept(std::string_view text);
   void expect(std::string_view text);
   Lexeme expect_name();
-  /// The end of the last lexeme taken.
+  /// Returns the end of the last lexeme taken.
   [[nodiscard]] std::size_t taken_end() const { return taken_end_; }
-  /// The blanks and comments between that lexeme and the next.
+  /// Returns the blanks and comments between that lexeme and the next.
   [[nodiscard]] std::string_view skipped() const { return text_.substr(taken_end_, next_.offset - taken_end_); }
   /// Throws "expected WHAT, but found ..." at the next lexeme.
   [[noreturn]] void fail_expected(std::string_view what) const;

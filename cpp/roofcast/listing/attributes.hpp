@@ -1,4 +1,4 @@
-// A kernel's attributes, which a listing prints and a cubin holds as bytes.
+// A listing prints a kernel's attributes, and a cubin holds them as bytes.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +13,7 @@ namespace roofcast {
 inline constexpr std::size_t attribute_head_bytes = 4;
 
 struct Attribute {
-  std::string_view name;  ///< as nvdisasm prints it after EIATTR_
+  std::string_view name;  ///< nvdisasm prints this after EIATTR_.
   SectionData data;
 };
 
@@ -23,7 +23,7 @@ struct KernelAttributes {
   int barriers = 0;
   std::int64_t shared_section_bytes = 0;
   bool linked = true;
-  std::vector<Attribute> list{};  ///< its own, and those of the module that concern it
+  std::vector<Attribute> list{};  ///< It has the kernel's own, and those of the module that concern it.
 };
 
 /// Sets the resources, parameters and launch bounds. The code must have its name and architecture.

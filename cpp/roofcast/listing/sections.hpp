@@ -8,10 +8,10 @@
 
 #include "roofcast/listing/kernel_code.hpp"
 
-// The parts of a listing, for the files that read one.
+// The files that read a listing share these parts of it.
 namespace roofcast {
 
-/// The text of each section by its name. What precedes the first section has the empty name.
+/// Holds the text of each section by its name. What precedes the first section has the empty name.
 using Sections = std::map<std::string, std::string_view, std::less<>>;
 
 Sections split_sections(std::string_view listing);
@@ -19,14 +19,15 @@ Sections split_sections(std::string_view listing);
 /// Returns an empty text if there is no such section.
 std::string_view section_text(const Sections& sections, std::string_view name);
 
-/// What the data directives of a section or attribute lay out.
+/// Holds what the data directives of a section or attribute lay out.
 struct SectionData {
   std::int64_t size_bytes = 0;
-  std::string bytes;  ///< no more than a constant bank holds
+  std::string bytes;  ///< There are no more than a constant bank holds.
   std::vector<std::pair<std::string_view, std::int64_t>> labels;
-  std::vector<std::pair<std::string_view, std::int64_t>> expressions;  ///< words that are not numbers; they read as 0
+  /// These words are not numbers, and read as 0.
+  std::vector<std::pair<std::string_view, std::int64_t>> expressions;
 
-  /// The little-endian number there; 0 past the end.
+  /// Returns the little-endian number there, or 0 past the end.
   [[nodiscard]] std::uint32_t number(std::size_t offset, std::size_t width_bytes) const;
 };
 

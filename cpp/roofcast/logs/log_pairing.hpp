@@ -16,7 +16,7 @@ class LogPairing {
     const LogMessage* figures = nullptr;
   };
 
-  /// `adjacent`: no other function's line came between this and the name before it.
+  /// `adjacent` says that no other function's line came between this and the name before it.
   void add_figures(const LogMessage& figures, bool adjacent);
   void add_name(const LogMessage& name) { names_.push_back(&name); }
   [[nodiscard]] bool is_waiting() const { return !names_.empty(); }
@@ -25,7 +25,7 @@ class LogPairing {
   void close();
 
   std::vector<Pair> pairs;
-  std::vector<std::vector<const LogMessage*>> tangles;  ///< names whose figures cannot be told apart
+  std::vector<std::vector<const LogMessage*>> tangles;  ///< The figures of these names cannot be told apart.
   std::vector<const LogMessage*> without_figures;
   int nameless_figures = 0;
 

@@ -12,12 +12,12 @@
 
 namespace roofcast {
 
-/// One kernel for one target. What the file does not say is unset.
+/// Describes one kernel for one target. What the file does not say is unset.
 struct KernelRecord {
-  std::string name;    ///< as printed
-  std::string arch{};  ///< as in "sm_90a"; empty if unknown
+  std::string name;    ///< It is kept as printed.
+  std::string arch{};  ///< It reads like "sm_90a", and is empty if unknown.
   std::optional<int> registers{};
-  std::optional<std::int64_t> static_shared_bytes{};  ///< without the bytes that the driver reserves
+  std::optional<std::int64_t> static_shared_bytes{};  ///< It omits the bytes that the driver reserves.
   std::optional<std::int64_t> stack_bytes{};
   std::optional<std::int64_t> spill_store_bytes{};
   std::optional<std::int64_t> spill_load_bytes{};
@@ -31,7 +31,7 @@ struct KernelRecord {
   [[nodiscard]] Resources resources() const;
 };
 
-/// Something in a file that cannot be trusted, and the kernels that are left out for it.
+/// Names something in a file that cannot be trusted, and the kernels that are left out for it.
 struct Doubt {
   std::string message;
   std::vector<std::string> kernels{};
@@ -40,7 +40,8 @@ struct Doubt {
 struct Findings {
   std::vector<KernelRecord> records;
   std::vector<Doubt> doubts;
-  std::string instance{};  ///< the symbol of the template instance that was asked for, whatever its spelling was
+  /// This is the symbol of the template instance that was asked for, whatever its spelling was.
+  std::string instance{};
 
   void append(const Findings& other);
 

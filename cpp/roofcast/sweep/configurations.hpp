@@ -9,7 +9,7 @@ namespace roofcast {
 
 inline constexpr std::size_t max_sweep_rows = 5'000'000;
 
-/// A name and its values, which are either all numbers or all text, as for a macro that names a type.
+/// Holds a name and its values, which are either all numbers or all text, as for a macro that names a type.
 struct SweepColumn {
   std::string name;
   std::vector<double> numbers{};
@@ -21,13 +21,13 @@ struct SweepColumn {
   void append_from(const SweepColumn& other, std::size_t row);
 };
 
-/// Columns of one length: a row for each configuration.
+/// The columns have one length, with a row for each configuration.
 using Configurations = std::vector<SweepColumn>;
 
 /// Throws unless the columns have distinct names, finite numbers and one length within the limit; returns that length.
 std::size_t checked_rows(const Configurations& configurations);
 
-/// Every combination, the last column changing fastest, for which all the C expressions in `conditions` hold.
+/// Returns every combination for which all the C expressions in `conditions` hold. The last column changes fastest.
 Configurations product_of(const std::vector<SweepColumn>& choices, const std::vector<std::string>& conditions = {});
 
 /// Reads "1,2,4", "32..256:32", "16..1024:*2" and "float,double". A device figure may have units, as in "1TB/s,2TB/s".

@@ -6,8 +6,8 @@
 
 namespace roofcast {
 
-/// A hash of all that the model reads, so equal for configurations that ask the same of the hardware.
-/// Names and source lines do not count. `seed` stands for whatever else sets the time.
+/// Hashes all that the model reads, so the result is equal for configurations that ask the same of the hardware. Names
+/// and source lines do not count. `seed` stands for whatever else sets the time.
 std::uint64_t fingerprint_of(const Workload& workload, std::uint64_t seed = 0);
 
 }  // namespace roofcast

@@ -10,7 +10,7 @@
 
 namespace roofcast {
 
-/// A launch with formulas in it. Its arguments may hold them too, as in "f32[n * n]" and "i32:n / 4".
+/// Holds a launch with formulas in it. Its arguments may hold them too, as in "f32[n * n]" and "i32:n / 4".
 class LaunchTemplate {
  public:
   LaunchTemplate(Launch launch, const LaunchFormulas& formulas, const std::vector<std::string>& names);
@@ -25,7 +25,7 @@ class LaunchTemplate {
   Launch launch_;
   std::vector<Expression> grid_;
   std::vector<Expression> block_;
-  std::vector<Expression> dynamic_shared_;  ///< none or one
+  std::vector<Expression> dynamic_shared_;  ///< There is at most one.
   std::vector<std::vector<Piece>> arguments_;
 };
 

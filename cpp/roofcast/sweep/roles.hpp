@@ -8,7 +8,7 @@
 
 namespace roofcast {
 
-/// What a sweep's column changes.
+/// Says what a sweep's column changes.
 enum class ColumnRole : std::uint8_t { parameter, macro, figure, register_limit, carveout, variable };
 
 /// Throws for a column that would change nothing. `formula_names` are those that `launch` was made with.

@@ -25,39 +25,40 @@ struct LaunchFormulas {
   std::string dynamic_shared{};
 };
 
-/// What all configurations share. A column is a description's parameter, a device figure, "max_registers",
+/// Holds what all configurations share. A column is a description's parameter, a device figure, "max_registers",
 /// "carveout", a macro of CUDA source, or only a name in the formulas.
 struct SweepRequest {
   std::shared_ptr<const Kernel> kernel;
   Device device;
   Launch launch{};
   LaunchFormulas formulas{};
-  std::vector<std::string> variables{};  ///< columns that are not to become macros
+  std::vector<std::string> variables{};  ///< These columns are not to become macros.
   Conditions conditions{};
 };
 
 struct SweepOutcome {
-  double seconds = 0;  ///< infinite if the configuration cannot be built or launched
+  double seconds = 0;  ///< It is infinite if the configuration cannot be built or launched.
   std::string bottleneck;
-  double occupancy = 0;  ///< the share of the SM's warp slots
+  double occupancy = 0;  ///< This is a share of the SM's warp slots.
   int blocks_per_sm = 0;
   int registers = 0;
   std::int64_t shared_bytes = 0;
-  std::uint64_t fingerprint = 0;  ///< equal for equivalent configurations; 0 if it cannot be built
+  /// Equivalent configurations have the same one. It is 0 if the configuration cannot be built.
+  std::uint64_t fingerprint = 0;
   std::string refusal;
-  std::string warning{};  ///< the prediction's warnings in one text; with any, `seconds` is in doubt
+  std::string warning{};  ///< It joins the prediction's warnings. With any, `seconds` is in doubt.
 };
 
 struct Sweep {
   std::string kernel;
   std::string device;
   Configurations configurations;
-  std::vector<SweepOutcome> outcomes;  ///< by row
+  std::vector<SweepOutcome> outcomes;  ///< Each row has one.
 };
 
 struct SweepControl {
-  int threads = 0;  ///< 0: one per core
-  /// Called in the caller's thread several times a second, with the rows done. If it throws, the sweep stops.
+  int threads = 0;  ///< 0 means one per core.
+  /// It is called in the caller's thread several times a second, with the rows done. If it throws, the sweep stops.
   std::function<void(std::size_t done)> progress{};
 };
 
@@ -67,8 +68,8 @@ Sweep sweep(const SweepRequest& request, Configurations configurations, const Sw
 /// Throws the first refusal if no configuration could even be built, as when the source has an error.
 void check_any_built(const Sweep& sweep);
 
-/// The fastest rows that can launch, best first, with only the first of those that are equivalent.
-/// Rows with a warning come after all others.
+/// Returns the fastest rows that can launch, best first, with only the first of those that are equivalent. Rows with a
+/// warning come after all others.
 std::vector<std::size_t> best_rows(const Sweep& sweep, std::size_t count);
 
 }  // namespace roofcast
