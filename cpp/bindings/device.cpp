@@ -1,4 +1,4 @@
-// Cards, and the analyses that need nothing else.
+// Binds cards, and the analyses that need nothing else.
 #include "bindings.hpp"
 #include "roofcast/analysis/occupancy_columns.hpp"
 #include "roofcast/device/catalog.hpp"

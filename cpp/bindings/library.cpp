@@ -5,7 +5,7 @@
 namespace roofcast::bindings {
 namespace {
 
-/// For fitting: calls that are timed again and again under other costs.
+/// A fit times these calls again and again under other costs.
 class LibraryCalls {
  public:
   explicit LibraryCalls(const std::vector<std::pair<std::string, library::Fields>>& calls) {

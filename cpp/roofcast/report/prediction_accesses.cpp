@@ -1,4 +1,4 @@
-// The table of a prediction's memory accesses.
+// Makes the table of a prediction's memory accesses.
 #include <algorithm>
 #include <map>
 

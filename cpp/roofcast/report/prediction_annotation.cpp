@@ -1,4 +1,4 @@
-// The source, with each line's costs beside it.
+// Shows the source, with each line's costs beside it.
 #include <algorithm>
 #include <map>
 #include <set>

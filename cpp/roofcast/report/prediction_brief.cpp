@@ -1,4 +1,4 @@
-// The default report, which fits one screen.
+// Makes the default report, which fits one screen.
 #include <algorithm>
 #include <cmath>
 

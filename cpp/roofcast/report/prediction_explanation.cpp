@@ -1,4 +1,4 @@
-// The arithmetic behind a prediction.
+// Shows the arithmetic behind a prediction.
 #include "roofcast/base/format.hpp"
 #include "roofcast/base/units.hpp"
 #include "roofcast/report/prediction_view.hpp"

@@ -1,4 +1,4 @@
-// A prediction as data. docs/cli.md lists the keys.
+// Turns a prediction into data. docs/cli.md lists the keys.
 #include <nlohmann/json.hpp>
 
 #include "roofcast/model/condition_names.hpp"

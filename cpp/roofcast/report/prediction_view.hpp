@@ -25,7 +25,7 @@ std::string format_source_line(const SourceLine& source);
 /// Each gets a paragraph, to stand right under the time that they put in doubt.
 Document warnings_section(const std::vector<std::string>& warnings);
 
-// The parts of a prediction's document.
+// These return the parts of a prediction's document.
 Document answer_section(const Prediction& prediction, std::size_t most_warnings);
 Document limits_section(const Prediction& prediction, std::size_t most_limits);
 std::string occupancy_line(const Prediction& prediction);
