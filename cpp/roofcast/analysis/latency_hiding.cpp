@@ -12,7 +12,7 @@
 namespace roofcast {
 namespace {
 
-/// A level as one SM sees it. An amount is flops or bytes.
+/// Describes a level as one SM sees it. An amount is flops or bytes.
 struct Server {
   double latency_cycles = 0;
   double amount_per_operation = 0;

@@ -9,7 +9,7 @@
 namespace roofcast {
 namespace {
 
-constexpr int barriers_per_block = 16;  // PTX ISA, "bar"
+constexpr int barriers_per_block = 16;  // See PTX ISA, "bar".
 
 // These run per launch of a sweep, and a 32-bit division is the faster one.
 int quotient(std::int64_t value, std::int64_t divisor) {

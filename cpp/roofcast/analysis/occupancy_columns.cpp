@@ -9,7 +9,7 @@ namespace roofcast {
 namespace {
 
 struct LaunchAnswer {
-  std::int16_t blocks = -1;  ///< until it is known
+  std::int16_t blocks = -1;  ///< It is -1 until it is known.
   std::int8_t limiter = 0;
   std::int32_t l1_bytes = 0;
 };
@@ -38,7 +38,7 @@ class AnswerMemo {
                                        architecture.shared_opt_in_bytes))),
         unit_count_(units_of(architecture.shared_per_sm_bytes) + 1) {}
 
-  /// Whether setting the tables up costs less than they save.
+  /// Tells whether setting the tables up costs less than they save.
   [[nodiscard]] bool pays_for(std::size_t launches) const {
     constexpr std::size_t entries_cleared_per_answer = 32;
     return shape_entries() + answer_entries() < launches * entries_cleared_per_answer;
@@ -82,7 +82,8 @@ class AnswerMemo {
   }
 
   const Architecture& architecture_;
-  int unit_shift_;  ///< of the largest power of two that divides every size at which the answer can change
+  /// The unit is the largest power of two that divides every size at which the answer can change.
+  int unit_shift_;
   std::int64_t unit_count_;
   std::vector<LaunchAnswer> by_shape_;
   std::vector<LaunchAnswer> by_blocks_and_units_;

@@ -17,7 +17,8 @@ std::int64_t checked_amount(const char* name, std::int64_t value, std::int64_t l
   return value;
 }
 
-/// The first amount in [low, high) that satisfies `holds`, or `high`. What holds for one amount holds for all above.
+/// Finds the first amount in [low, high) that satisfies `holds`, or `high`. What holds for one amount holds for all
+/// above.
 template <class Holds>
 std::int64_t first_amount(std::int64_t low, std::int64_t high, Holds holds) {
   while (low < high) {

@@ -14,7 +14,7 @@ constexpr int line_shift = std::countr_zero(unsigned{line_bytes});
 constexpr int widest_lane_bytes = 32;
 constexpr int tag_bank_count = 4;
 
-/// The active lanes' addresses in ascending order.
+/// Holds the active lanes' addresses in ascending order.
 class SortedLanes {
  public:
   explicit SortedLanes(std::span<const std::int64_t> addresses) {
@@ -84,7 +84,7 @@ int bulk_passes(LaneAddresses addresses, int width_bytes) {
   return static_cast<int>(ceil_div(std::int64_t{active_lanes(addresses)} * width_bytes, line_bytes));
 }
 
-/// The most distinct words that lanes served together ask of any one bank. A wide lane takes neighbouring banks,
+/// Counts the most distinct words that lanes served together ask of any one bank. A wide lane takes neighbouring banks,
 /// which all conflict alike, so they count as one wide bank.
 int bank_passes(std::span<const std::int64_t> addresses, int width_bytes, bool lanes_share_words) {
   const int word_shift = std::countr_zero(static_cast<unsigned>(std::max(width_bytes, bank_bytes)));

@@ -10,7 +10,7 @@
 namespace roofcast {
 namespace {
 
-constexpr int flop_pipe_count = 4;  // the first in pipe_ceilings
+constexpr int flop_pipe_count = 4;  // They come first in pipe_ceilings.
 
 std::vector<PipeCeiling> pipe_ceilings(const Device& device, const RooflineWork& work, double sm_cycles_per_second) {
   const auto ceiling = [&](const char* name, double operations, double per_cycle) {
@@ -19,7 +19,7 @@ std::vector<PipeCeiling> pipe_ceilings(const Device& device, const RooflineWork&
     return PipeCeiling{name, operations, peak, operations > 0 ? operations / peak : 0};
   };
   const Lanes& lanes = device.lanes;
-  return {ceiling("fp16", work.fp16_flops, 4 * lanes.fp16),  // an FMA on a pair
+  return {ceiling("fp16", work.fp16_flops, 4 * lanes.fp16),  // Each does an FMA on a pair.
           ceiling("fp32", work.fp32_flops, 2 * lanes.fp32),
           ceiling("fp64", work.fp64_flops, 2 * lanes.fp64),
           ceiling("tensor", work.tensor_flops, tensor_flops_per_cycle(device.tensor, work.tensor_type)),
@@ -46,7 +46,7 @@ std::vector<LevelCeiling> level_ceilings(const Device& device, const RooflineWor
           ceiling("dram", "bytes read from or written to DRAM", work.dram_bytes, device.dram.bytes_per_second)};
 }
 
-/// The vertical axis: flops at the peak of their mix, or instructions where there are no flops.
+/// The vertical axis has flops at the peak of their mix, or instructions where there are no flops.
 void choose_operations(Roofline& result) {
   double flop_seconds = 0;
   for (int pipe = 0; pipe < flop_pipe_count; ++pipe) {

@@ -10,7 +10,7 @@ namespace roofcast {
 namespace {
 
 constexpr double most_work = 1e30;
-constexpr int first_bf16_capability = 80;  // PTX ISA, "mma"
+constexpr int first_bf16_capability = 80;  // See PTX ISA, "mma".
 
 struct Precision {
   std::string_view name;

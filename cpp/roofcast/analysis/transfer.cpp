@@ -36,7 +36,7 @@ std::string source_note(const std::string& what, const SourcedValue& figure, Uni
                    figure.origin.source);
 }
 
-/// A pipeline of three stages: all chunks pass the slowest, and one chunk passes the others before or after that.
+/// The pipeline has three stages. All chunks pass the slowest, and one chunk passes the others before or after that.
 double pipelined_seconds(double kernel_seconds, const Transfer& in, const Transfer& out, int chunks) {
   const auto stage = [&](const Transfer& copy) {
     return copy.latency_seconds + (copy.seconds - copy.latency_seconds) / chunks;

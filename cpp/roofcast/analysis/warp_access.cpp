@@ -68,7 +68,7 @@ std::vector<LanePlace> places_of(const WarpAccessQuery& query, const WarpAddress
   return places;
 }
 
-/// The position of `value` in `seen`, to which it is added if it is new or may not be shared.
+/// Returns the position of `value` in `seen`, to which it is added if it is new or may not be shared.
 int turn_of(std::int64_t value, std::vector<std::int64_t>& seen, bool shareable) {
   const auto turn = (shareable ? std::find(seen.begin(), seen.end(), value) : seen.end()) - seen.begin();
   if (turn == std::ssize(seen)) seen.push_back(value);
@@ -98,7 +98,8 @@ void count_cached(WarpAccess& access, const WarpAddresses& addresses) {
   const WarpAccessQuery& query = access.query;
   const bool local = query.space == Space::local;
   const int width_bytes = local ? std::min(query.width_bytes, bank_bytes) : query.width_bytes;
-  const int words = query.width_bytes / width_bytes;  // each in lines of its own, arranged as the first
+  // Each word lies in lines of its own, arranged as the first.
+  const int words = query.width_bytes / width_bytes;
   const CacheRequest request = cache_request(addresses, width_bytes, query.direction);
   access.word_stride_bytes = local ? line_bytes : bank_bytes;
   access.useful_bytes = words * request.useful_bytes;

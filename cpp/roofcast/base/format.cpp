@@ -1,4 +1,4 @@
-// The one file that holds fmt's implementation.
+// This file alone holds fmt's implementation.
 #define FMT_HEADER_ONLY
 #include "roofcast/base/format.hpp"
 

@@ -62,7 +62,7 @@ std::string candidate_list(const std::vector<std::string>& symbols) {
   return text;
 }
 
-/// The symbols whose names contain the wanted one, or else all of them.
+/// Returns the symbols whose names contain the wanted one, or else all of them.
 std::vector<std::string> near_symbols(std::string_view wanted, const std::vector<std::string>& symbols) {
   const std::string stem = lower_case(wanted.substr(0, wanted.find_first_of("<([#")));
   std::vector<std::string> near;
@@ -82,7 +82,7 @@ std::string demangled(const std::string& symbol) {
       abi::__cxa_demangle(symbol.c_str() + start, nullptr, nullptr, nullptr), std::free);
   if (!text) return symbol;
   std::string name = text.get();
-  for (std::size_t tag = 0; (tag = name.find("[abi:", tag)) != std::string::npos;) {  // Numba adds long ones
+  for (std::size_t tag = 0; (tag = name.find("[abi:", tag)) != std::string::npos;) {  // Numba adds long ones.
     name.erase(tag, std::min(name.find(']', tag), name.size()) + 1 - tag);
   }
   return name;

@@ -34,7 +34,7 @@ void run_in_parallel(std::size_t count, int threads,
     for (std::size_t index = next++; index < count && !stop; index = next++) task(index, stopped);
   };
 
-  std::vector<std::future<void>> workers;  // each waits for its thread when it is destroyed
+  std::vector<std::future<void>> workers;  // Each waits for its thread when it is destroyed.
   stopping_on_failure([&] {
     while (workers.size() < std::min(wanted, count)) {
       workers.push_back(std::async(std::launch::async, [&] { stopping_on_failure(take_tasks); }));

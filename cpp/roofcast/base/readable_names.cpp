@@ -35,7 +35,7 @@ std::string without_scopes(std::string_view text, bool (*drops)(std::string_view
   return result;
 }
 
-/// A template or a function, with the arguments of a template.
+/// Names a template or a function, with the arguments of a template.
 struct NamedPart {
   std::string name;
   std::vector<std::string> arguments;
@@ -47,8 +47,8 @@ bool is_back_reference(std::string_view name) {
          name.find_first_not_of("0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ") == name.size() - 1;
 }
 
-/// The first template argument that is a template's instance, or a lambda in a function. That is where libraries put
-/// the operation, and their containers say nothing about it.
+/// Finds the first template argument that is a template's instance, or a lambda in a function. That is where libraries
+/// put the operation, and their containers say nothing about it.
 std::optional<NamedPart> first_named_part(const std::vector<std::string>& arguments) {
   for (const std::string_view argument : arguments) {
     const std::string name(leading_identifier(argument));
@@ -107,7 +107,7 @@ std::string readable_name(const std::string& name) {
     result = summarised(std::string(kernel), split_list(list.substr(1, list.size() - 2)));
   if (is_short(result)) return result;
   constexpr std::string_view cut = "...";
-  constexpr std::size_t kept_end = 12;  // generated names often differ only there
+  constexpr std::size_t kept_end = 12;  // Generated names often differ only there.
   const std::size_t kept_start = longest_readable_name - cut.size() - kept_end;
   return result.replace(kept_start, result.size() - kept_start - kept_end, cut);
 }

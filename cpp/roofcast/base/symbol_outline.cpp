@@ -14,7 +14,7 @@ class SymbolReader {
  public:
   explicit SymbolReader(std::string_view mangled) : rest_(mangled) {}
 
-  /// A type, a name or a value. It takes at least one character, so no input makes it loop.
+  /// Reads a type, a name or a value. It takes at least one character, so no input makes it loop.
   std::string item(int depth = 0) {
     constexpr int max_depth = 200;
     if (depth > max_depth) rest_ = {};
@@ -23,7 +23,7 @@ class SymbolReader {
     switch (const char code = take(1).front()) {
       case 'N':
         return joined(items_to_end(depth), "::");
-      case 'J':  // a pack, an expression, a function's type, and a function around a local name
+      case 'J':  // These start a pack, an expression, a function's type, and a function around a local name.
       case 'X':
       case 'F':
       case 'Z':
@@ -32,7 +32,7 @@ class SymbolReader {
         return literal(depth);
       case 'P':
         return item(depth + 1) + '*';
-      case 'K':  // const, volatile and references
+      case 'K':  // These mark const, volatile and references.
       case 'V':
       case 'R':
       case 'O':
@@ -40,7 +40,7 @@ class SymbolReader {
       case 'S':
       case 'T':
         return skip("t") ? "std::" + item(depth + 1) : with_arguments(code + std::string(take_through('_')), depth);
-      case 'U':  // a lambda's parameters, and its number
+      case 'U':  // A lambda has its parameters, and then its number.
         if (skip("l")) items_to_end(depth);
         take_through('_');
         return "{lambda}";

@@ -1,4 +1,4 @@
-// The one file that holds toml++'s implementation.
+// This file alone holds toml++'s implementation.
 #define TOML_IMPLEMENTATION
 
 // Its parser asserts, or under NDEBUG assumes, that a "[" is followed by a key, and then reports it well if it is not.
@@ -31,7 +31,7 @@
 namespace roofcast {
 
 toml::table parse_toml(std::string_view text) {
-  constexpr std::ptrdiff_t max_dots_in_line = 1024;  // toml++ recurses once per dot of a key
+  constexpr std::ptrdiff_t max_dots_in_line = 1024;  // toml++ recurses once per dot of a key.
   toml::source_position place{0, 1};
   for (const std::string_view line : split(text, '\n')) {
     ++place.line;

@@ -20,7 +20,7 @@ constexpr std::array<std::string_view, 4> second_prefixes{"n", "µ", "m", ""};
 constexpr double nano = 1e-9;
 
 struct UnitSpelling {
-  std::string_view symbol;  ///< in lower case
+  std::string_view symbol;  ///< It is in lower case.
   std::string_view example;
 };
 
@@ -45,12 +45,12 @@ std::optional<double> prefix_scale(const std::string& prefix, Unit unit) {
   return std::nullopt;
 }
 
-/// What a number with this suffix is multiplied by.
+/// Returns what a number with this suffix is multiplied by.
 std::optional<double> suffix_scale(std::string_view suffix, Unit unit) {
   if (suffix.empty()) return 1;
   const std::string lower = lower_case(suffix);
   const std::string_view symbol = unit_spellings[static_cast<int>(unit)].symbol;
-  const bool means_bits = suffix != lower && suffix.find('b') != std::string_view::npos;  // as in Gb/s
+  const bool means_bits = suffix != lower && suffix.find('b') != std::string_view::npos;  // Gb/s is one such.
   if (unit == Unit::none || means_bits || !lower.ends_with(symbol)) return std::nullopt;
   const std::optional<double> scale = prefix_scale(lower.substr(0, lower.size() - symbol.size()), unit);
   return scale && unit == Unit::megahertz ? *scale / mega : scale;
@@ -67,7 +67,7 @@ std::string with_prefix(double value, double step, std::span<const std::string_v
 double parse_quantity(std::string_view text, Unit unit) {
   text = trimmed(text);
   std::size_t digits = std::min(text.find_first_not_of("0123456789.eE+-"), text.size());
-  if (digits > 0 && text[digits - 1] == 'E') --digits;  // exa, with no exponent after it
+  if (digits > 0 && text[digits - 1] == 'E') --digits;  // It means exa, with no exponent after it.
   std::istringstream number{std::string(text.substr(0, digits))};
   number.imbue(std::locale::classic());
   double value = 0;
@@ -82,7 +82,7 @@ std::int64_t parse_bytes(std::string_view text) {
   constexpr double largest_exact = 0x1p53;
   const double bytes = parse_quantity(text, Unit::bytes);
   if (bytes > largest_exact) fail("'{}' is too large: the limit is {}", text, format_bytes(largest_exact));
-  const bool bare = trimmed(text).back() <= '9';  // 1.1KiB is a fair way to write a size, and 1.1 is not
+  const bool bare = trimmed(text).back() <= '9';  // 1.1KiB is a fair way to write a size, and 1.1 is not.
   if (bare && bytes != std::round(bytes)) fail("'{}' is not a whole number of bytes", text);
   return std::llround(bytes);
 }

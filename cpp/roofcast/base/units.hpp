@@ -22,7 +22,7 @@ std::int64_t parse_bytes(std::string_view text);
 std::string format_number(double value);                            ///< Gives "0.125", "12.3" or "1410".
 std::string format_bytes(double bytes);                             ///< Gives "48 KiB".
 std::string format_seconds(double seconds);                         ///< Gives "12.3 µs".
-std::string format_amount(double amount, std::string_view unit);    ///< Gives "1.5 GFLOP", or "1.5 G".
+std::string format_amount(double amount, std::string_view unit);    ///< Gives "1.5 GFLOP", or "1.5 G" with no unit.
 std::string format_rate(double per_second, std::string_view unit);  ///< Gives "2.04 TB/s".
 std::string format_quantity(double value, Unit unit);
 

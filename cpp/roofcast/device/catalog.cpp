@@ -23,7 +23,7 @@ const Value& parsed_once(const BuiltInFile& file, Value (*parse)(const BuiltInFi
   return found != parsed.end() ? found->second : parsed.emplace(&file, parse(file)).first->second;
 }
 
-/// The built-in GeForce card of the same architecture that is nearest in SMs.
+/// Finds the built-in GeForce card of the same architecture that is nearest in SMs.
 std::optional<Device> geforce_sibling(const Device& device) {
   std::optional<Device> nearest;
   const auto distance = [&](const Device& card) { return std::abs(card.sm_count - device.sm_count); };

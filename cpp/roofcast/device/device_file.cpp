@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::string_view carveouts_key = "architecture.carveouts_bytes";
 
-/// One file of an inheritance chain.
+/// A layer is one file of an inheritance chain.
 struct Layer {
   std::string text;
   std::string path;
@@ -36,7 +36,7 @@ Layer parent_layer(const std::string& parent, const Layer& child) {
 
 void read_carveouts(const std::vector<std::string>& sizes, Architecture& architecture) {
   architecture.carveouts_bytes.clear();
-  Device probe;  // a carve-out has the range of the largest
+  Device probe;  // A carve-out has the range of the largest.
   for (const std::string& size : sizes) {
     find_figure("architecture.shared_per_sm_bytes").assign(probe, parse_quantity(size, Unit::bytes));
     architecture.carveouts_bytes.push_back(probe.architecture.shared_per_sm_bytes);

@@ -6,7 +6,8 @@
 namespace roofcast {
 namespace {
 
-// Wide enough for any card or what-if, and narrow enough to catch a wrong unit and to keep the model finite.
+// The ranges are wide enough for any card or what-if, and narrow enough to catch a wrong unit and to keep the model
+// finite.
 constexpr FigureRange few{1, 1024};
 constexpr FigureRange many{1, 1 << 24};
 constexpr FigureRange granule{1, 4096, true};

@@ -9,7 +9,7 @@ namespace {
 /// GDDR6 has no room for check bits, so ECC takes a sixteenth of the memory itself. HBM and GDDR7 have such room.
 constexpr double inline_ecc_share = 1.0 / 16;
 
-// The driver's own share. These two were fitted on what the H100, the L4 and the RTX 4090 report.
+// The driver keeps a share of its own. These two were fitted on what the H100, the L4 and the RTX 4090 report.
 constexpr double driver_fixed_bytes = 280 << 20;
 constexpr double driver_share = 0.007;
 

@@ -31,7 +31,7 @@ std::vector<std::string> names_in(std::string_view folder) {
   return names;
 }
 
-/// The name within a line of `nvidia-smi -L`, or within PyTorch's printed device properties.
+/// Finds the name within a line of `nvidia-smi -L`, or within PyTorch's printed device properties.
 std::string_view printed_name(std::string_view text) {
   constexpr std::string_view torch_start = "_cudadeviceproperties(name='";
   if (text.starts_with(torch_start)) return split(text.substr(torch_start.size()), '\'').front();
@@ -43,11 +43,11 @@ std::string_view printed_name(std::string_view text) {
   return uuid != std::string_view::npos && text.find(')') == text.size() - 1 ? text.substr(0, uuid) : text;
 }
 
-/// A name without letter case, separators or the brand. Every other character counts, so near names stay apart.
+/// Spells a name without letter case, separators or the brand. Every other character counts, so near names stay apart.
 struct Spelling {
   std::string model;
   bool branded = false;
-  double number = 1;  ///< its first, as 4070 in "RTX 4070 Ti 12 GB"
+  double number = 1;  ///< It is the name's first, as 4070 in "RTX 4070 Ti 12 GB".
 };
 
 Spelling spelling_of(std::string_view name) {
@@ -117,7 +117,7 @@ std::string_view why_not_the_same_card(const std::string& model) {
   return "";
 }
 
-/// 90 for "sm_90a", "compute_90" or "9.0".
+/// Gives 90 for "sm_90a", "compute_90" or "9.0".
 std::optional<int> compute_capability_of(std::string_view name) {
   std::string text = lower_case(trimmed(name));
   const std::size_t start = std::min(text.find_first_of("0123456789"), text.size());

@@ -11,8 +11,8 @@ namespace roofcast {
 /// A group is all the work of one kind, range, module, operator or line.
 struct GroupTotal {
   std::string name;          ///< A `*` stands for a number, where numbered groups that are alike have become one.
-  std::string type{};        ///< of a module
-  std::int64_t calls = 0;    ///< of kernels, libraries and copies
+  std::string type{};        ///< Only a module has one.
+  std::int64_t calls = 0;    ///< Kernels, library calls and copies count.
   double seconds = 0;        ///< Their durations add up to this.
   double own_seconds = 0;    ///< This leaves out the work of the ranges or modules within it.
   double host_seconds = 0;   ///< The host was in it, or on the way to its calls, for so long. Waits count too.
@@ -23,8 +23,8 @@ struct GroupTotal {
 /// The program asks for the same work again and again. Each time is the median over the steps.
 struct RepeatingStep {
   std::int64_t repeats = 0;
-  std::int64_t calls = 0;   ///< of kernels, libraries and copies in one step
-  std::int64_t waits = 0;   ///< of the host for the card in one step
+  std::int64_t calls = 0;   ///< One step has so many kernels, library calls and copies.
+  std::int64_t waits = 0;   ///< The host waits for the card so often in one step.
   double seconds = 0;       ///< The card is busy for so long.
   double host_seconds = 0;  ///< The host is at work for so long, without its waits.
   double elapsed_seconds = 0;

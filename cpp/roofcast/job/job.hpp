@@ -28,10 +28,10 @@ struct KernelStep {
   Conditions conditions;
   Settings settings;
   Copies copies;
-  std::string link;                        ///< empty: the card's own
-  bool fixed_cache = false;                ///< conditions.cache holds, whatever the steps before left in L2
-  std::shared_ptr<const Kernel> kernel{};  ///< if it is loaded already
-  std::shared_ptr<const RecordedArguments> recorded{};  ///< in place of launch.args
+  std::string link;                        ///< If it is empty, the card's own is used.
+  bool fixed_cache = false;                ///< conditions.cache holds, whatever the steps before left in L2.
+  std::shared_ptr<const Kernel> kernel{};  ///< It is set if the kernel is loaded already.
+  std::shared_ptr<const RecordedArguments> recorded{};  ///< These take the place of launch.args.
 
   [[nodiscard]] bool has_copies() const { return copies.to_device_bytes > 0 || copies.to_host_bytes > 0; }
 };
@@ -41,7 +41,7 @@ struct CopyStep {
   CopyDirection direction = CopyDirection::to_device;
   HostMemory memory = HostMemory::pinned;
   std::string link;
-  MemoryRange on_device{};  ///< of a recorded copy
+  MemoryRange on_device{};  ///< Only a recorded copy has one.
   std::int64_t rows = 1;    ///< There are more if gaps lie between them.
 };
 
@@ -57,7 +57,7 @@ struct DeviceCopyStep {
 /// This is a call of cuBLAS or cuDNN.
 struct CallStep {
   library::LibraryCall call;
-  std::vector<std::uint64_t> addresses{};  ///< of a recorded call's operands
+  std::vector<std::uint64_t> addresses{};  ///< A recorded call's operands lie at these.
   Conditions conditions{};
 };
 
@@ -66,23 +66,24 @@ struct LibraryStep {
   double flops = 0;
   double bytes = 0;
   std::string precision;
-  double efficiency = 1;  ///< the share of the card's sustained rates that the library reaches
+  double efficiency = 1;  ///< The library reaches this share of the card's sustained rates.
 };
 
 struct JobStep {
-  std::string name;  ///< may be empty
+  std::string name;  ///< It may be empty.
   std::int64_t repeat = 1;
   std::variant<KernelStep, CopyStep, LibraryStep, DeviceCopyStep, CallStep> work;
-  int line = 0;  ///< in its launch file
+  int line = 0;  ///< The step stands on this line of its launch file.
 };
 
 struct Job {
   std::string path;
-  std::string device;  ///< the card to use if no other is named; may be empty
+  std::string device;  ///< This card is used if no other is named. It may be empty.
   std::vector<JobStep> steps;
-  std::optional<ProgramRun> program{};  ///< set for a recording
-  std::vector<Turn> order{};  ///< of a recording; other jobs go round their steps until each has had its repeats
-  double host_speed = 1;      ///< The host is so many times as fast as the one that made the recording.
+  std::optional<ProgramRun> program{};  ///< Only a recording has one.
+  /// Only a recording has one. Other jobs go round their steps until each has had its repeats.
+  std::vector<Turn> order{};
+  double host_speed = 1;  ///< The host is so many times as fast as the one that made the recording.
 
   /// Returns the step of a job that is one launch, made once, and otherwise null.
   [[nodiscard]] KernelStep* single_launch();

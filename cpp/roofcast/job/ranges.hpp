@@ -20,10 +20,10 @@ enum class RangeKind : char {
 struct Range {
   static constexpr std::int32_t none = -1;
 
-  std::int32_t parent = none;  ///< an earlier range
+  std::int32_t parent = none;  ///< The parent is an earlier range.
   RangeKind kind = RangeKind::marked;
   std::string name;
-  std::string type{};  ///< of a module
+  std::string type{};  ///< Only a module has one.
 
   auto operator<=>(const Range&) const = default;
 };
@@ -37,7 +37,7 @@ struct RangeChange {
 
 struct ProgramRanges {
   std::vector<Range> all;
-  std::vector<RangeChange> changes;  ///< in the order of the turns
+  std::vector<RangeChange> changes;  ///< They are in the order of the turns.
 };
 
 }  // namespace roofcast

@@ -27,7 +27,7 @@ struct HostData {
 
   std::string_view bytes;
   std::shared_ptr<const void> owner;
-  mutable std::atomic<bool> needed = false;  ///< some walk has read it
+  mutable std::atomic<bool> needed = false;  ///< Some walk has read it.
 };
 
 /// A part of a region held this when a launch started: the data, or else one word again and again.
@@ -43,23 +43,23 @@ struct KnownBytes {
 struct MemoryRegion {
   std::string name;
   MemoryRange range;
-  std::vector<std::int64_t> pointers{};  ///< where the parameters point, as ascending offsets in bytes
-  bool variable = false;                 ///< then the name is its symbol; variables come last
-  std::uint64_t handle = 0;              ///< of a texture or a tensor map
+  std::vector<std::int64_t> pointers{};  ///< The parameters point to these ascending offsets in bytes.
+  bool variable = false;                 ///< A variable's name is its symbol. Variables come last.
+  std::uint64_t handle = 0;              ///< A texture or a tensor map has one.
   int texel_bytes = 0;
   std::int64_t pitch_bytes = 0;
   bool filtered = false;
   sass::TensorMap tensor_map{};
-  std::vector<KnownBytes> contents{};  ///< in order, and only where they steer the launch
+  std::vector<KnownBytes> contents{};  ///< They are in order, and kept only where they steer the launch.
 };
 
-/// Equal for regions that share their contents.
+/// The key is equal for regions that share their contents.
 std::uint64_t contents_key(const MemoryRegion& region);
 
 struct RecordedArguments {
-  std::vector<std::string> parameters;  ///< the bytes of each, with the program's own pointers
+  std::vector<std::string> parameters;  ///< Each is given as its bytes, with the program's own pointers.
   std::vector<MemoryRegion> regions;
-  bool guessed = false;  ///< some of the data that steers it is missing, or follows from a guess
+  bool guessed = false;  ///< Some of the data that steers it is missing, or follows from a guess.
 };
 
 /// This is how long the host worked, on the machine that made the recording.
@@ -73,12 +73,12 @@ struct HostTime {
 /// A turn is one entry in the order of a job's work.
 struct Turn {
   static constexpr std::int32_t none = -1;
-  static constexpr std::int32_t host = 0;  ///< the stream that stands for the host; all later work waits for it
+  static constexpr std::int32_t host = 0;  ///< This stream stands for the host, and all later work waits for it.
 
-  std::int32_t step = none;   ///< index into Job::steps; none if the stream only waits
-  std::int32_t after = none;  ///< an earlier turn that must have ended
+  std::int32_t step = none;   ///< It indexes Job::steps, and is none if the stream only waits.
+  std::int32_t after = none;  ///< This earlier turn must have ended.
   std::int32_t stream = 1;
-  std::int64_t times = 1;   ///< how often it counts: 0 outside the profiler's range
+  std::int64_t times = 1;   ///< The turn counts so often, which is 0 outside the profiler's range.
   HostTime host_time{};     ///< The host spent this between the turn before and this one.
   bool from_graph = false;  ///< It is a node of a graph, and takes no place in the launch queue.
   bool dependent = false;   ///< It is a programmatic dependent launch, which need not wait for the gap before it.
@@ -90,23 +90,26 @@ struct CountedName {
 };
 
 struct ProgramRun {
-  std::vector<std::string> command;  ///< the program alone, since its arguments may hold secrets
-  std::string device;                ///< the card whose figures the program was told
-  int exit_status = 0;               ///< as a shell gives it: 128 plus the number of a signal
-  std::string ending;                ///< as in "exited with status 1"
+  std::vector<std::string> command;  ///< It holds the program alone, since its arguments may hold secrets.
+  std::string device;                ///< The program was told this card's figures.
+  int exit_status = 0;               ///< As in a shell, a signal gives 128 plus its number.
+  std::string ending;                ///< It reads like "exited with status 1".
   bool profiled = false;
   std::int64_t peak_memory_bytes = 0;
   std::vector<CountedName> uncounted{};
-  std::vector<CountedName> unknown_results{};  ///< the host's reads of guessed values, by the work behind them
+  /// These count the host's reads of guessed values, by the work behind them.
+  std::vector<CountedName> unknown_results{};
   std::vector<std::string> warnings{};
   std::vector<std::string> assumptions{};
-  std::shared_ptr<const void> files{};       ///< keeps the steps' files from being removed
-  bool stopped = false;                      ///< at a limit or by an interruption, whatever its exit status
-  std::int64_t failed_allocation_bytes = 0;  ///< the largest allocation that the card refused; 0 if there was none
-  std::int64_t managed_bytes = 0;  ///< the part of the peak that need not fit the card, because it is managed memory
-  std::int64_t usable_memory_bytes = 0;           ///< of the card that it ran on; 0 if that is unknown
-  std::vector<std::string> installed_kernels{};   ///< the symbols of those that came from libraries
-  std::shared_ptr<const ProgramRanges> ranges{};  ///< null if it has none
+  std::shared_ptr<const void> files{};  ///< It keeps the steps' files from being removed.
+  bool stopped = false;                 ///< A limit or an interruption stopped it, whatever its exit status.
+  /// It is the largest allocation that the card refused, or 0 if there was none.
+  std::int64_t failed_allocation_bytes = 0;
+  std::int64_t managed_bytes = 0;        ///< This part of the peak need not fit the card, because it is managed memory.
+  std::int64_t usable_memory_bytes = 0;  ///< The card that it ran on had this much. It is 0 if that is unknown.
+  /// These are the symbols of the kernels that came from libraries.
+  std::vector<std::string> installed_kernels{};
+  std::shared_ptr<const ProgramRanges> ranges{};  ///< It is null if the program has none.
 
   /// Its recording then holds only part of its work, or other work than it was meant to do.
   [[nodiscard]] bool failed() const { return exit_status != 0 || stopped || failed_allocation_bytes > 0; }

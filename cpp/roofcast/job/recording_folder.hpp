@@ -19,7 +19,7 @@ bool may_hold_recording(const std::string& folder);
 
 struct StoredFile {
   std::string path;
-  std::string bytes;  ///< of a text file, without carriage returns
+  std::string bytes;  ///< A text file has lost its carriage returns.
 };
 
 /// Reads a file that the recording at `path` names. One that was copied or renamed with its folder reads its own
@@ -44,7 +44,7 @@ class RecordingDraft {
   std::string path_;
   std::filesystem::path folder_;
   std::set<std::filesystem::path> stored_;
-  std::set<std::filesystem::path> created_;  ///< what was not there before, the folder included
+  std::set<std::filesystem::path> created_;  ///< These were not there before, and may include the folder.
 };
 
 }  // namespace roofcast

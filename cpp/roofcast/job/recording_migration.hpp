@@ -10,13 +10,14 @@ namespace roofcast {
 /// it steers. It also had a step for each allocation's end.
 struct VersionOneSteps {
   struct Copied {
-    std::shared_ptr<const HostData> data{};  ///< null for a memset, and where it was not kept
+    std::shared_ptr<const HostData> data{};  ///< It is null for a memset, and where it was not kept.
     std::uint32_t word = 0;
-    bool whole = false;  ///< it covers a whole allocation
+    bool whole = false;  ///< The copy covers a whole allocation.
   };
 
-  std::vector<std::int32_t> numbers;      ///< among the job's steps, of each step in the file; Turn::none for an end
-  std::map<std::int32_t, Copied> copies;  ///< by the number in the file, like the next
+  /// Each step in the file has this number among the job's steps, or Turn::none for an end.
+  std::vector<std::int32_t> numbers;
+  std::map<std::int32_t, Copied> copies;  ///< This and the next are keyed by the number in the file.
   std::map<std::int32_t, MemoryRange> ends;
 };
 

@@ -16,12 +16,13 @@ inline constexpr std::int64_t default_step_limit = 2'000'000;
 inline constexpr double default_budget_instructions = 3e9;
 
 struct RunOptions {
-  std::int64_t step_limit = default_step_limit;  ///< launches, library calls and copies, after which it is stopped
+  /// The program is stopped after so many launches, library calls and copies.
+  std::int64_t step_limit = default_step_limit;
   std::optional<double> timeout_seconds{};
-  std::vector<std::string> nvcc_options{};  ///< for a command that starts with a .cu file
-  bool output_to_errors = false;            ///< the program's standard output goes to standard error
-  std::string stand_in_folder{};            ///< empty: where it is installed with this program
-  /// The warp instructions that may be executed for the values that the host reads. Beyond them, values are guessed.
+  std::vector<std::string> nvcc_options{};  ///< They apply to a command that starts with a .cu file.
+  bool output_to_errors = false;            ///< The program's standard output goes to standard error.
+  std::string stand_in_folder{};            ///< If it is empty, the one installed with this program is used.
+  /// So many warp instructions may be executed for the values that the host reads. Beyond them, values are guessed.
   /// Infinity lifts the limit.
   double budget_instructions = default_budget_instructions;
 };

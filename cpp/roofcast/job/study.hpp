@@ -12,7 +12,7 @@ Outcome outcome_of(const JobTotal& total);
 /// This sets a job's total on a card with changed figures against that on the card as it is.
 struct JobStudy {
   JobTotal total;
-  std::optional<WhatIf> what_if{};  ///< unset without settings
+  std::optional<WhatIf> what_if{};  ///< It is unset without settings.
 };
 
 /// Throws unless each setting is a figure of the card or, for a recording, `host_speed`.

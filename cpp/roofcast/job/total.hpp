@@ -15,12 +15,12 @@ namespace roofcast {
 
 /// This is a launch file's step with its gap, or a recording's calls of one kernel, library call or kind of copy.
 struct StepTime {
-  std::string name;  ///< differs from the other steps'
-  std::string kind;  ///< kernel, copy or library
+  std::string name;  ///< It differs from the other steps' names.
+  std::string kind;  ///< The kind is kernel, copy or library.
   std::int64_t repeat = 1;
   double each_seconds = 0;
   std::string bottleneck;
-  std::optional<Prediction> prediction{};  ///< of a kernel: its launch that takes the most time
+  std::optional<Prediction> prediction{};  ///< For a kernel, it predicts the launch that takes the most time.
 
   [[nodiscard]] double seconds() const { return each_seconds * static_cast<double>(repeat); }
 };
@@ -30,7 +30,7 @@ struct LaunchTotal {
   std::int64_t calls = 0;
   double seconds = 0;
   std::shared_ptr<const Scenario> scenario;
-  Conditions conditions;  ///< with L2 as most of that time found it
+  Conditions conditions;  ///< L2 is as most of that time found it.
 
   [[nodiscard]] Scenario scenario_in_job() const;
 };
@@ -38,27 +38,27 @@ struct LaunchTotal {
 /// A part is a kernel, a library call of one shape, or a kind of copy. Its time is as a profiler shows it.
 struct PartTotal {
   std::string name;
-  std::string kind;  ///< as of a StepTime
+  std::string kind;  ///< The kinds are those of a StepTime.
   std::string mangled{};
   std::int64_t calls = 0;
   double seconds = 0;
-  double bytes = 0;  ///< of copies
+  double bytes = 0;  ///< Only copies have these.
   std::string bottleneck{};
-  std::vector<LaunchTotal> launches{};  ///< of a kernel, longest first
-  bool guesses_data = false;            ///< its addresses or branches depend on guessed values
+  std::vector<LaunchTotal> launches{};  ///< A kernel lists them longest first.
+  bool guesses_data = false;            ///< Its addresses or branches depend on guessed values.
 };
 
 /// This is a change to one kernel, in all of its launches that were looked at, or to the program around the kernels.
 struct JobAdvice {
   std::string kernel;        ///< It is empty for a change to the program.
   Advice advice;             ///< For a kernel, this is for its longest launch.
-  double saved_seconds = 0;  ///< of the card's time
+  double saved_seconds = 0;  ///< It saves this much of the card's time.
   double saved_elapsed_seconds = 0;
-  double saved_step_seconds = 0;  ///< of the elapsed time of the step that repeats
+  double saved_step_seconds = 0;  ///< It saves this much of the elapsed time of the step that repeats.
 };
 
 struct TimelineEntry {
-  std::int32_t part = 0;  ///< index into JobTotal::parts
+  std::int32_t part = 0;  ///< It indexes JobTotal::parts.
   std::int32_t stream = 0;
   std::int64_t calls = 1;
   double start_seconds = 0;
@@ -96,17 +96,19 @@ struct JobTotal {
   double seconds = 0;  ///< The card is busy for so long with a host that takes no time. It is the same in every run.
   std::vector<StepTime> steps{};
   std::vector<std::string> assumptions{};
-  std::vector<std::string> warnings{};  ///< those of the kernels, each after its name
-  std::vector<PartTotal> parts{};       ///< longest first
-  double gap_seconds = 0;               ///< between launches
-  double overlap_seconds = 0;           ///< by which the parts and gaps exceed `seconds`
-  std::int64_t peak_memory_bytes = 0;   ///< for a launch file, that of its largest step
+  std::vector<std::string> warnings{};  ///< These are the kernels' warnings, each after its name.
+  std::vector<PartTotal> parts{};       ///< The longest comes first.
+  double gap_seconds = 0;               ///< The gaps lie between launches.
+  double overlap_seconds = 0;           ///< The parts and gaps exceed `seconds` by this much.
+  std::int64_t peak_memory_bytes = 0;   ///< For a launch file, it is that of its largest step.
   std::optional<ProgramRun> program{};
-  std::vector<CountedName> unknown_reads{};  ///< of guessed values by the host, named after the work behind them
-  std::vector<JobAdvice> advice{};           ///< filled in by `advise`; best first
-  std::vector<TimelineEntry> timeline{};     ///< of the first so many turns
+  /// These count the host's reads of guessed values, named after the work behind them.
+  std::vector<CountedName> unknown_reads{};
+  std::vector<JobAdvice> advice{};        ///< `advise` fills these in, best first.
+  std::vector<TimelineEntry> timeline{};  ///< It covers only the first so many turns.
   MemoryFit memory{};
-  std::string failure{};  ///< why the job does not run to its end on this card, if so; it is also the first warning
+  /// If the job does not run to its end on this card, this says why. It is also the first warning.
+  std::string failure{};
   double elapsed_seconds = 0;  ///< This includes the host's time. It equals `seconds` unless the job is a recording.
   HostTotal host{};
   Pace pace = Pace::card;

@@ -78,8 +78,8 @@ struct Operation {
   TensorType tensor_type = TensorType::f16_f32;
   bool warp_group = false;  ///< Issue goes on while this asynchronous tensor operation (wgmma) runs.
   bool spill = false;       ///< It saves or restores a register.
-  bool interleaved =
-      false;  ///< The run starts on the first result of the runs it waits for, and ends after their last.
+  /// The run starts on the first result of the runs it waits for, and ends after their last.
+  bool interleaved = false;
 
   Token signals = no_token;        ///< It is signalled when the result is there.
   Token releases = no_token;       ///< It is released when the operands have been read.
@@ -87,9 +87,8 @@ struct Operation {
   Token counted_token = no_token;  ///< The operation waits until this token has at most `outstanding` unfinished.
   std::uint8_t outstanding = 0;
 
-  std::uint8_t passes =
-      /// A 64-bit product or a pair of floats passes through its pipe twice, and a match once for each different value.
-      1;
+  /// A 64-bit product or a pair of floats passes through its pipe twice, and a match once for each different value.
+  std::uint8_t passes = 1;
   std::uint8_t stall_cycles = 1;  ///< The compiler encoded this issue distance to the warp's next instruction.
   /// These count reads of even and odd registers, less those of the reuse cache.
   std::array<std::uint8_t, 2> register_reads{};

@@ -11,7 +11,7 @@ namespace roofcast {
 struct Repetition {
   std::size_t begin = 0;
   std::size_t period = 0;
-  double weight = 0;  ///< of the whole stretch
+  double weight = 0;  ///< The whole stretch weighs this much.
 };
 
 /// Finds the heaviest stretch that repeats at least so often, with its shortest period. Its repeats are counted back

@@ -10,9 +10,10 @@ namespace roofcast {
 
 /// This is one step with L2 in one state.
 struct TimedWork {
-  std::int32_t part = -1;   ///< index into JobTotal::parts; -1 if it runs only outside the profiler's range
-  timing::Demand demand{};  ///< of one call
-  std::shared_ptr<const Scenario> scenario{};  ///< of a kernel that could be walked
+  /// It indexes JobTotal::parts, and is -1 if the work runs only outside the profiler's range.
+  std::int32_t part = -1;
+  timing::Demand demand{};                     ///< One call demands this.
+  std::shared_ptr<const Scenario> scenario{};  ///< A kernel has one if it could be walked.
   std::variant<std::monostate, CopyStep, DeviceCopyStep, CallStep> step{};
 
   [[nodiscard]] const CopyStep* host_copy() const { return std::get_if<CopyStep>(&step); }

@@ -23,7 +23,7 @@ class AlikeParameters {
   Parameters executing_alike(const LaunchCall& call, const Parameters& numbers, values::KernelWork& work);
 
   std::unordered_map<std::uint64_t, Parameters> by_steering_;
-  std::unordered_map<std::uint64_t, int> variants_;  ///< by kernel and shape
+  std::unordered_map<std::uint64_t, int> variants_;  ///< The key is the kernel and shape.
   std::unordered_map<std::uint64_t, std::vector<std::pair<ExecutedCounts, Parameters>>> by_accesses_;
 };
 

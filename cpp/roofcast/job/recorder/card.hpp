@@ -61,12 +61,12 @@ class Card {
   std::deque<std::function<void()>> backlog_;
   std::set<const KnownKernel*> backlog_kernels_;
   std::unordered_map<std::uint64_t, std::pair<std::weak_ptr<values::Buffer>, std::uint64_t>>
-      written_;             ///< by hash, with the version
-  messages::Move to_host_;  ///< the pages that the host has touched since the last turn
+      written_;             ///< The key is a hash, and each comes with its version.
+  messages::Move to_host_;  ///< The host has touched these pages since the last turn.
   std::int64_t roomy_bytes_;
-  std::int64_t left_for_counts_;  ///< in instructions
+  std::int64_t left_for_counts_;  ///< It counts instructions.
   bool keeps_values_ = true;
-  bool profiler_ahead_ = false;  ///< the backlog holds its first start, before which nothing counts
+  bool profiler_ahead_ = false;  ///< The backlog holds its first start, before which nothing counts.
   bool profiled_ = false;
 };
 

@@ -15,7 +15,7 @@ struct KnownKernel {
   Resources resources{};
   messages::Function::Reply facts{};
   std::vector<messages::Function::Parameter> parameters{};
-  std::vector<int> parameter_offsets_bytes{};  ///< in their constant bank
+  std::vector<int> parameter_offsets_bytes{};  ///< The offsets are within their constant bank.
   std::string failure{};                       ///< This says why it is not found.
 };
 

@@ -9,7 +9,7 @@
 
 namespace roofcast::recorder {
 
-/// What the machine code of the launched kernels shows. Nothing is disassembled before it is asked for.
+/// Holds what the machine code of the launched kernels shows. Nothing is disassembled before it is asked for.
 class KernelTable {
  public:
   KernelTable(int compute_capability, const Progress& progress)

@@ -10,7 +10,7 @@
 
 namespace roofcast::recorder {
 
-/// One launch, as the program made it.
+/// Holds one launch, as the program made it.
 struct LaunchCall {
   const KnownKernel* kernel = nullptr;
   int module = 0;
@@ -19,11 +19,11 @@ struct LaunchCall {
   std::shared_ptr<const std::string> arguments;
 
   [[nodiscard]] std::vector<std::string> parameters() const;
-  /// Equal for launches of one kernel in one shape.
+  /// It is equal for launches of one kernel in one shape.
   [[nodiscard]] std::uint64_t shape_key() const;
 };
 
-/// The device memory of one process: what is allocated, what it holds, and where its managed pages lie.
+/// Tracks the device memory of one process: what is allocated, what it holds, and where its managed pages lie.
 class ProcessMemory {
  public:
   ProcessMemory(int compute_capability, std::uint64_t first_variable_address)
@@ -43,7 +43,7 @@ class ProcessMemory {
                                                const std::shared_ptr<values::RunnableKernel>& kernel,
                                                const std::vector<MemoryRegion>& regions, std::uint64_t key);
 
-  std::vector<std::string> modules;  ///< their files
+  std::vector<std::string> modules;  ///< Each is given by its file.
   AddressBook addresses;
   values::MemoryMap contents;
   Residency residency;

@@ -20,7 +20,7 @@ class RangeLog {
 
  private:
   std::map<Range, std::int32_t> numbers_;
-  std::map<int, std::vector<std::int32_t>> open_;  ///< by process, outermost first
+  std::map<int, std::vector<std::int32_t>> open_;  ///< Each process has a list, outermost first.
   std::int32_t current_ = Range::none;
 };
 

@@ -6,7 +6,8 @@
 
 namespace roofcast::recorder {
 
-/// Which pages of managed memory lie on the host. The others lie on the card, once it has reached their allocation.
+/// Tracks which pages of managed memory lie on the host. The others lie on the card, once it has reached their
+/// allocation.
 class Residency {
  public:
   /// Returns the bytes that were not there yet.
@@ -15,7 +16,7 @@ class Residency {
   std::int64_t take_from_host(const MemoryRange& range);
 
  private:
-  std::map<std::uint64_t, std::uint64_t> on_host_;  ///< from each range's start to its end
+  std::map<std::uint64_t, std::uint64_t> on_host_;  ///< It maps each range's start to its end.
 };
 
 }  // namespace roofcast::recorder

@@ -18,13 +18,13 @@ class StepTable {
   struct Launched {
     const LaunchCall& call;
     std::vector<MemoryRegion> regions;
-    std::uint64_t family = 0;               ///< equal for launches of one shape that reach the same memory
-    std::uint64_t numbers = 0;              ///< equal if their steering parameters are too
-    std::vector<std::string> parameters{};  ///< for the walk
+    std::uint64_t family = 0;               ///< It is equal for launches of one shape that reach the same memory.
+    std::uint64_t numbers = 0;              ///< It is equal if their steering parameters are too.
+    std::vector<std::string> parameters{};  ///< The walk needs these.
     SteeringData data{};
     std::function<std::optional<ExecutedCounts>()> count{};
 
-    /// Equal for launches that differ only in what kernels have made.
+    /// It is equal for launches that differ only in what kernels have made.
     [[nodiscard]] std::uint64_t likeness() const { return hash_integers(numbers, data.identity_of_inputs()); }
   };
 
@@ -47,8 +47,8 @@ class StepTable {
 
   std::vector<JobStep>& steps_;
   std::unordered_map<std::uint64_t, Family> families_;
-  std::unordered_map<std::uint64_t, std::int32_t> known_;           ///< by a hash of all that makes a step
-  std::unordered_map<std::uint64_t, std::int32_t> last_with_data_;  ///< by `Launched::likeness`
+  std::unordered_map<std::uint64_t, std::int32_t> known_;           ///< The key is a hash of all that makes a step.
+  std::unordered_map<std::uint64_t, std::int32_t> last_with_data_;  ///< The key is `Launched::likeness`.
   values::Snapshots snapshots_;
   std::int64_t likened_ = 0;
 };

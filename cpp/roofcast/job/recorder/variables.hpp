@@ -8,22 +8,22 @@
 
 namespace roofcast::recorder {
 
-/// The __device__, __constant__ and __managed__ variables of one module, each at an address of its own.
+/// Holds the __device__, __constant__ and __managed__ variables of one module, each at an address of its own.
 struct ModuleVariables {
   /// Gives places from `next_address` on to all of them. The managed ones then move to where the program has them.
   ModuleVariables(const std::string& file, int compute_capability, std::uint64_t& next_address);
 
-  /// Null if there is no such variable.
+  /// Returns null if there is no such variable.
   [[nodiscard]] const toolchain::Variable* find(const std::string& symbol) const;
-  /// With the addresses of the variables that it points to. Empty if it starts as zeros.
+  /// The bytes include the addresses of the variables that it points to. There are none if it starts as zeros.
   [[nodiscard]] std::string initial_bytes(const toolchain::Variable& variable) const;
 
   [[nodiscard]] std::int64_t constant_bytes() const;
 
   std::vector<toolchain::Variable> all;
   std::map<std::string, std::uint64_t> addresses;
-  std::set<std::string> changed_constants{};  ///< those that may differ from what the code's own bank holds
-  bool loaded = false;                        ///< memory holds their initial values
+  std::set<std::string> changed_constants{};  ///< These may differ from what the code's own bank holds.
+  bool loaded = false;                        ///< Memory holds their initial values.
 };
 
 }  // namespace roofcast::recorder

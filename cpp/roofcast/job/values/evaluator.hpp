@@ -16,11 +16,11 @@ class Evaluator {
 
   /// Afterwards no piece is an output. The costliest steps are guessed, until the rest are within the budget.
   void work_out(Pieces& pieces);
-  /// Likewise for an output that holds what a kernel prints.
+  /// Does the same for an output that holds what a kernel prints.
   void work_out(const std::shared_ptr<Output>& output);
 
-  /// For a walk, which can do without: works them out only if that needs no guess that the host's needs would be
-  /// spared, and costs little enough.
+  /// A walk can do without the values. So they are worked out only if that needs no guess that the host's needs would
+  /// be spared, and costs little enough.
   enum class Worth : std::uint8_t { little, much };
   void work_out_if_affordable(Pieces& pieces, Worth worth);
 
@@ -39,7 +39,7 @@ class Evaluator {
     bool meets_guess = false;
   };
 
-  /// Of the steps that would run if those above `most_per_step` were guessed. It stops once they exceed `limit`.
+  /// Surveys the steps that would run if those above `most_per_step` were guessed. It stops once they exceed `limit`.
   Survey survey(Outputs open, std::int64_t most_per_step, std::int64_t limit);
   void work_out(const Outputs& wanted);
   /// Returns what is left of the allowance.
@@ -49,7 +49,7 @@ class Evaluator {
 
   std::int64_t left_for_host_;
   std::int64_t left_for_walks_;
-  std::int64_t left_on_guesses_;  ///< for walks
+  std::int64_t left_on_guesses_;  ///< This budget is for walks.
   const Progress& progress_;
   std::function<bool()> must_stop_;
   Assemblies assemblies_;

@@ -4,10 +4,11 @@
 
 namespace roofcast::values {
 
-/// What a step's first blocks write to an output. It has the right type, sign and size: indices are valid, and
+/// Holds what a step's first blocks write to an output. It has the right type, sign and size: indices are valid, and
 /// logarithms of probabilities are negative.
 struct Sample {
-  std::shared_ptr<const std::string> bytes{};  ///< from the output's start; null if those blocks write nothing there
+  /// They begin at the output's start, and are null if those blocks write nothing there.
+  std::shared_ptr<const std::string> bytes{};
   /// Counts, keys and indices must agree with each other, so a sample of them serves less well than one of floats.
   bool has_integers = false;
 };

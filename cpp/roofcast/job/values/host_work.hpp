@@ -8,8 +8,8 @@
 namespace roofcast::values {
 
 struct HostOperand {
-  MemoryRange range;  ///< one without bytes is absent
-  bool read = false;  ///< also if it is written only in part
+  MemoryRange range;  ///< An operand without bytes is absent.
+  bool read = false;  ///< It also holds if the operand is written only in part.
   bool written = false;
   Guess guess{};
 };
@@ -17,8 +17,8 @@ struct HostOperand {
 /// Takes the first byte of each operand, in their order.
 using HostFunction = std::function<void(std::span<std::byte* const> operands)>;
 
-/// Work that the host's own code does, such as a library's product. `instructions` are as many warp instructions as
-/// take the same time. Without a function, the results can only be guessed.
+/// Makes work that the host's own code does, such as a library's product. `instructions` are as many warp instructions
+/// as take the same time. Without a function, the results can only be guessed.
 std::shared_ptr<Work> host_work(std::string name, std::vector<HostOperand> operands, std::int64_t instructions = 0,
                                 HostFunction function = {});
 

@@ -6,7 +6,7 @@
 
 namespace roofcast::values {
 
-/// A kernel, with what its runs have shown.
+/// Holds a kernel, with what its runs have shown.
 struct RunnableKernel {
   RunnableKernel(std::string title, const KernelCode& listing)
       : name(std::move(title)), code(listing), executable(listing) {}
@@ -14,16 +14,17 @@ struct RunnableKernel {
   std::string name;
   const KernelCode& code;
   execution::Executable executable;
-  std::set<std::pair<execution::Root, bool>> straying{};  ///< the reads (false) and writes that left their likely range
+  /// These reads (false) and writes left their likely range.
+  std::set<std::pair<execution::Root, bool>> straying{};
 };
 
-/// Where one of a launch's pointers leads.
+/// Says where one of a launch's pointers leads.
 struct Pointer {
   execution::Root root;
   std::uint64_t address = 0;
   MemoryRange allocation{};
-  /// The places in that allocation to which the program has pointed. An allocator such as PyTorch's puts many arrays
-  /// in one, and these are their starts.
+  /// The program has pointed to these places in that allocation. An allocator such as PyTorch's puts many arrays in
+  /// one, and these are their starts.
   const std::set<std::uint64_t>* starts = nullptr;
 
   bool is_in_pool = false;  ///< The allocation holds many arrays, none of which reaches back into another.
@@ -31,13 +32,13 @@ struct Pointer {
 
 struct KernelCall {
   std::shared_ptr<RunnableKernel> kernel;
-  execution::Launch launch;           ///< without segments and constants
-  std::vector<Pointer> pointers{};    ///< the parameters, then the variables
-  std::vector<Pointer> constants{};   ///< the __constant__ variables that the host has reached
-  std::vector<MemoryRange> linked{};  ///< the allocations to which pointers in memory may lead
+  execution::Launch launch;           ///< It has no segments or constants.
+  std::vector<Pointer> pointers{};    ///< The parameters come first, then the variables.
+  std::vector<Pointer> constants{};   ///< The host has reached these __constant__ variables.
+  std::vector<MemoryRange> linked{};  ///< Pointers in memory may lead to these allocations.
 };
 
-/// A launch. It runs a few blocks at once, with no memory, to see how far their addresses go.
+/// Stands for a launch. It runs a few blocks at once, with no memory, to see how far their addresses go.
 class KernelWork final : public Work {
  public:
   explicit KernelWork(KernelCall call);
@@ -52,24 +53,24 @@ class KernelWork final : public Work {
   void note_straying(std::size_t use) override;
   void note_overrun(const Attempt& attempt, std::int64_t instructions) override;
 
-  /// Whether the use is one of these instructions, or with `constants` a __constant__ variable.
+  /// Tells whether the use is one of these instructions, or with `constants` a __constant__ variable.
   [[nodiscard]] bool is_read_by(std::size_t use, const std::set<int>& instructions, bool constants) const;
-  /// Whether data decides where the use goes, so that its likely range may be only a part of it.
+  /// Tells whether data decides where the use goes, so that its likely range may be only a part of it.
   [[nodiscard]] bool follows_data(std::size_t use) const { return origins_[use].follows_data; }
-  /// The instructions that are likely to store where these loads read.
+  /// Finds the instructions that are likely to store where these loads read.
   [[nodiscard]] std::set<int> stores_read_by(const std::set<int>& loads) const;
   /// These accesses follow no valid pointer, so the launch cannot execute them.
   [[nodiscard]] const std::set<int>& dead_accesses() const { return dead_accesses_; }
-  /// Empty unless the use is of a variable.
+  /// The symbol is empty unless the use is of a variable.
   [[nodiscard]] const std::string& symbol_of(std::size_t use) const { return origins_[use].root.symbol; }
   [[nodiscard]] const execution::Executable& executable() const { return call_.kernel->executable; }
-  /// Pairs of an allocation that it may write, and one to which it may store a pointer there.
+  /// Each pair is an allocation that it may write, and one to which it may store a pointer there.
   [[nodiscard]] const std::vector<std::pair<std::uint64_t, std::uint64_t>>& stored_pointers() const {
     return stored_pointers_;
   }
 
  private:
-  /// Where a use comes from.
+  /// Says where a use comes from.
   struct Origin {
     execution::Root root;
     std::set<int> instructions{};
@@ -83,7 +84,7 @@ class KernelWork final : public Work {
 
   KernelCall call_;
   std::set<int> dead_accesses_;
-  std::vector<Origin> origins_;  ///< by use
+  std::vector<Origin> origins_;  ///< Each use has one.
   std::vector<std::pair<std::uint64_t, std::uint64_t>> stored_pointers_;
   std::map<execution::Goal, Attempt> attempts_;
 };

@@ -11,7 +11,7 @@ namespace roofcast::values {
 /// Returns what device memory holds now, or nothing if that is not known exactly.
 using ExactBytes = std::function<std::optional<std::string>(const MemoryRange& range)>;
 
-/// What a library's call does to memory. `read` is asked only for a batch's list of pointers.
+/// Describes what a library's call does to memory. `read` is asked only for a batch's list of pointers.
 std::shared_ptr<Work> library_work(const CallStep& call, const std::shared_ptr<const library::Computation>& computation,
                                    const ExactBytes& read);
 

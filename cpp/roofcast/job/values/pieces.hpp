@@ -20,7 +20,7 @@
 // of the rest.
 namespace roofcast::values {
 
-/// Bytes in the host's memory that start as zeros, and take room only where they are written.
+/// Holds bytes in the host's memory that start as zeros, and take room only where they are written.
 class Buffer {
  public:
   /// `used_bytes` are those that will be written, which count as held.
@@ -31,15 +31,15 @@ class Buffer {
   Buffer(Buffer&&) = delete;
   Buffer& operator=(Buffer&&) = delete;
 
-  /// By all buffers of this thread.
+  /// Counts what all buffers of this thread hold.
   static std::int64_t held_bytes();
   /// Says that its bytes are about to change.
   void renew();
 
   std::byte* data = nullptr;
   const std::int64_t bytes;
-  std::uint64_t version = 0;  ///< no other contents of any buffer have it
-  bool from_host = false;     ///< it holds what the host copied, unchanged
+  std::uint64_t version = 0;  ///< No other contents of any buffer have the same.
+  bool from_host = false;     ///< It holds what the host copied, unchanged.
 
  private:
   std::int64_t used_bytes_;
@@ -48,18 +48,18 @@ class Buffer {
 /// Returns a buffer with what the host copies in.
 std::shared_ptr<Buffer> buffer_with(std::string_view bytes);
 
-/// Plausible values: finite, of their type, and a hash of their place.
+/// Guessed values are plausible: finite, of their type, and a hash of their place.
 struct Guess {
-  std::optional<sass::Element> element{};  ///< unset: bits that are a small number as any type of float
+  std::optional<sass::Element> element{};  ///< If it is unset, the bits are a small number as any type of float.
   bool either_sign = false;
   std::shared_ptr<const std::string> sample{};  ///< If it is set, the values are these bytes, repeated.
   bool operator==(const Guess&) const = default;
 };
 
-/// How far values can be trusted.
+/// Says how far values can be trusted.
 struct Trust {
   enum class Level : std::uint8_t { exact, follows_guess, guessed } level = Level::exact;
-  std::shared_ptr<const std::string> guessed_work{};  ///< the name of the work whose outputs were guessed
+  std::shared_ptr<const std::string> guessed_work{};  ///< It names the work whose outputs were guessed.
 
   [[nodiscard]] bool exact() const { return level == Level::exact; }
   void lower_to(const Trust& other) { *this = other.level > level ? other : *this; }
@@ -86,7 +86,7 @@ using Pieces = std::vector<Piece>;
 
 /// It has no bytes if they do not meet.
 MemoryRange overlap_of(const MemoryRange& first, const MemoryRange& second);
-/// The least range that holds both. One without bytes adds nothing.
+/// Returns the least range that holds both. One without bytes adds nothing.
 MemoryRange hull_of(const MemoryRange& first, const MemoryRange& second);
 
 Pieces pieces_within(const Pieces& pieces, const MemoryRange& range);
@@ -99,10 +99,10 @@ void resolve(Pieces& pieces);
 /// Writes a piece that is no output to the place of its first byte.
 void write_out(const Piece& piece, std::byte* to);
 
-/// Equal only for pieces that hold the same at the same offsets from `start`. None may be an output.
+/// It is equal only for pieces that hold the same at the same offsets from `start`. None may be an output.
 std::uint64_t identity_of(const Pieces& pieces, std::uint64_t start);
 
-/// The pieces of one process's whole memory.
+/// Holds the pieces of one process's whole memory.
 class MemoryMap {
  public:
   void put(const Piece& piece);

@@ -6,7 +6,7 @@
 #include "roofcast/job/recorder/messages.hpp"
 #include "roofcast/job/values/evaluator.hpp"
 
-// Copies and memsets. Those of one row only move pieces; those with gaps between their rows are steps.
+// Copies and memsets of one row only move pieces. Those with gaps between their rows are steps.
 namespace roofcast::values {
 
 using messages::Rows;

@@ -12,14 +12,15 @@ class Snapshots {
   /// The pieces are words and buffers. Offsets count from `start`.
   std::vector<KnownBytes> keep(const Pieces& pieces, std::uint64_t start);
 
-  /// Of what it had no room for.
+  /// Counts what it had no room for.
   [[nodiscard]] std::int64_t dropped_bytes() const { return dropped_bytes_; }
 
  private:
   std::shared_ptr<const HostData> kept(const std::shared_ptr<Buffer>& buffer, std::int64_t offset_bytes,
                                        std::int64_t bytes);
 
-  std::unordered_map<std::uint64_t, std::shared_ptr<const HostData>> by_place_;  ///< in a version of a buffer
+  /// The key is a place in a version of a buffer.
+  std::unordered_map<std::uint64_t, std::shared_ptr<const HostData>> by_place_;
   std::unordered_map<std::uint64_t, std::shared_ptr<const HostData>> by_contents_;
   std::int64_t kept_bytes_ = 0;
   std::int64_t dropped_bytes_ = 0;

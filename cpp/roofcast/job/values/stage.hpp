@@ -18,7 +18,7 @@ class Assemblies {
     std::shared_ptr<Buffer> buffer;
     std::int64_t used_bytes = 0;
   };
-  std::list<Entry> entries_;  ///< the latest first
+  std::list<Entry> entries_;  ///< The latest comes first.
   std::int64_t used_bytes_ = 0;
 };
 
@@ -35,7 +35,7 @@ class Stage {
   [[nodiscard]] std::vector<execution::Segment> segments() const;
   /// Widens the required ranges of `repeated` where the run needed more, and returns whether it did anywhere.
   [[nodiscard]] bool met_holes(const execution::Outcome& outcome, Step& repeated) const;
-  /// Of all that the run has read.
+  /// Returns the trust in all that the run has read.
   [[nodiscard]] Trust trust_in(const execution::Outcome& outcome) const;
   /// Replaces the step's pieces with what the run has left.
   void keep_results(const execution::Outcome& outcome, const Trust& trust);
@@ -47,7 +47,7 @@ class Stage {
     Pieces filled{};
     std::vector<MemoryRange> holes{};
     std::shared_ptr<Buffer> buffer{};
-    std::int64_t offset_bytes = 0;  ///< of the array in the buffer
+    std::int64_t offset_bytes = 0;  ///< The array starts here in the buffer.
     std::unique_ptr<Buffer> marks{};
     std::size_t first_segment = 0;
     /// It is cut into segments where holes begin and end, so that reads on both sides of one do not seem to meet it.
