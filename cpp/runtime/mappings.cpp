@@ -62,7 +62,16 @@ bool has_mappings(Address address, size_t bytes) {
   return next != ranges.begin() && std::prev(next)->first + std::prev(next)->second.bytes > address;
 }
 
+/// A range may be far larger than the card, so the recorder knows it only as far as it has been mapped.
+void reach(Address address, size_t bytes) {
+  Allocation& range = *allocation_at(address);
+  if (address + bytes - range.address <= range.reached_bytes) return;
+  range.reached_bytes = address + bytes - range.address;
+  send(messages::Allocation{range.address, static_cast<std::int64_t>(range.reached_bytes)});
+}
+
 void move_values_of(Physical& physical, Address to) {
+  reach(to, physical.bytes);
   const auto bytes = static_cast<std::int64_t>(physical.bytes);
   if (physical.values != 0) send(messages::Copy{{to, bytes, 1, bytes}, {physical.values, bytes, 1, bytes}});
   physical.values = to;

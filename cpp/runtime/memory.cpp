@@ -60,6 +60,7 @@ Allocation& add_allocation(Address address, size_t bytes, Kind kind, int module 
   Allocation& added =
       lasting<Arena>().allocations[address] = {address, bytes, kind, module >= 0, false, current_context()};
   if (kind == Kind::managed) share(added, false);
+  if (kind == Kind::reserved) return added;  // The recorder hears of it as it is mapped.
   send(messages::Allocation{address, static_cast<std::int64_t>(bytes), added.on_host(), module, added.shared}, {},
        symbol);
   return added;

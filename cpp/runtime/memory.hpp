@@ -31,6 +31,7 @@ struct Allocation {
   bool in_use = true;     ///< Memory of a graph is in use only from the node that allocates it until it is freed.
   bool of_graph = false;  ///< It keeps its address until the last graph that allocates it is gone.
 
+  size_t reached_bytes = 0;        ///< A reserved range has been mapped up to here.
   std::vector<RangeNote> notes{};  ///< A later one overrides an earlier.
 
   [[nodiscard]] bool on_host() const { return kind == Kind::pinned || kind == Kind::registered; }

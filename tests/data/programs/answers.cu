@@ -166,17 +166,18 @@ void mappings() {
   const CUmemAllocationProp properties{CU_MEM_ALLOCATION_TYPE_PINNED, {}, {CU_MEM_LOCATION_TYPE_DEVICE}};
   CUmemGenericAllocationHandle handle;
   CUdeviceptr range;
-  OK(cuMemAddressReserve(&range, 8 * MiB, 0, 0, 0));
+  OK(cuMemAddressReserve(&range, 200 * GiB, 0, 0, 0));
   OK(cuMemCreate(&handle, 4 * MiB, &properties, 0));
   OK(cuMemMap(range, 4 * MiB, 0, handle, 0));
-  OK(cuMemsetD32(range + 8, 31, 1));
+  OK(cuMemsetD32(range + 8, 30, 1));
+  add<<<1, 1>>>(reinterpret_cast<int*>(range + 8), 1);
   OK(cuMemUnmap(range, 4 * MiB));
   OK(cuMemMap(range + 4 * MiB, 4 * MiB, 0, handle, 0));
   OK(cuMemRelease(handle));
   EXPECT(value_at(range + 4 * MiB + 8) == 31 && free_bytes() == before - 4 * MiB);
-  EXPECT(cuMemAddressFree(range, 8 * MiB) == CUDA_ERROR_INVALID_VALUE);
+  EXPECT(cuMemAddressFree(range, 200 * GiB) == CUDA_ERROR_INVALID_VALUE);
   OK(cuMemUnmap(range + 4 * MiB, 4 * MiB));
-  EXPECT(cuMemAddressFree(range, 8 * MiB) == CUDA_SUCCESS && free_bytes() == before);
+  EXPECT(cuMemAddressFree(range, 200 * GiB) == CUDA_SUCCESS && free_bytes() == before);
 }
 
 void managed() {

@@ -13,7 +13,8 @@ constexpr std::size_t max_regions = 1024;
 }  // namespace
 
 void AddressBook::add(const messages::Allocation& allocation, std::string_view symbol) {
-  entries_[allocation.address] = {allocation, std::string(symbol)};
+  Entry& entry = entries_[allocation.address];  // A reserved range comes again when it grows.
+  entry.allocation = allocation, entry.symbol = symbol;
   if (allocation.module >= 0) variables_.emplace(allocation.module, allocation.address);
 }
 
