@@ -12,7 +12,7 @@ constexpr float constant_division_64_instructions = 12;
 /// Holds the divisions that were taken out of a workload.
 struct Divisions {
   double most_executions = 0;
-  int site = -1;  ///< of the one that runs most often
+  int site = -1;  ///< This is the site of the one that runs most often.
   bool narrowed = false;
   bool need_64_bits = false;
 };

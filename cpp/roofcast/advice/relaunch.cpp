@@ -16,7 +16,7 @@ struct Coverage {
   double loaded_bytes = 0;
   double stored_bytes = 0;
   std::int64_t shared_end_bytes = 0;
-  std::int64_t unwritten_shared_bytes = 0;  ///< read past the last that is written
+  std::int64_t unwritten_shared_bytes = 0;  ///< So many are read past the last that is written.
 };
 
 Coverage coverage_of(const Workload& workload) {

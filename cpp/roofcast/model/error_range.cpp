@@ -13,7 +13,8 @@ namespace {
 
 struct MeasuredCard {
   Device device;
-  std::map<std::string, ErrorRange, std::less<>> per_second;  ///< by bottleneck, for a prediction of one second
+  /// Each bottleneck has the range for a prediction of one second.
+  std::map<std::string, ErrorRange, std::less<>> per_second;
 };
 
 std::vector<MeasuredCard> read_measured_cards() {

@@ -54,7 +54,8 @@ bool takes_room(const std::vector<Stream>& streams, const std::vector<Coverage>&
   return true;
 }
 
-/// Blocks land on SMs as if at random, each bringing `own` of the wave's `all`: the share of it that is new there.
+/// Blocks land on SMs as if at random, each bringing `own` of the wave's `all`. Returns the share of it that is new
+/// there.
 double share_new_to_sm(double own, double all, double blocks) {
   const double part = std::min(1.0, own / all);
   return blocks <= 1 ? 1 : -std::expm1(blocks * std::log1p(-part)) / (blocks * part);

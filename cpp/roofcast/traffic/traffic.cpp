@@ -13,9 +13,9 @@ namespace {
 
 /// Holds what a segment moves in one iteration.
 struct SegmentFlow {
-  double new_l2_sectors = 0;     ///< L1 misses of its distinct sectors
-  double repeated_l2_share = 0;  ///< of the sectors that it asks for again, those that go to L2 again
-  double dram_share = 0;         ///< of its distinct sectors
+  double new_l2_sectors = 0;     ///< So many of its distinct sectors miss L1.
+  double repeated_l2_share = 0;  ///< Of the sectors that it asks for again, this share goes to L2 again.
+  double dram_share = 0;         ///< This is a share of its distinct sectors.
   AccessTraffic dram;
 };
 
