@@ -22,8 +22,9 @@ void migrate_run(ProgramRun& run, const std::vector<JobStep>& steps) {
   std::erase_if(run.warnings, [&](const std::string& text) { return text.starts_with("The program " + run.ending); });
 }
 
-/// What the host has put into memory. Nothing says what kernels wrote, so this follows the rules of that version: an
-/// array that was filled whole keeps its values, and a memset lasts only until the first launch that can reach it.
+/// Tracks what the host has put into memory. Nothing says what kernels wrote, so this follows the rules of that
+/// version: an array that was filled whole keeps its values, and a memset lasts only until the first launch that can
+/// reach it.
 class CopiedData {
  public:
   void forget(const MemoryRange& range) {

@@ -1,4 +1,4 @@
-// Fused attention: a block takes one tile of a head's queries (backward, of its keys) and steps through the other
+// In fused attention, a block takes one tile of a head's queries (backward, of its keys) and steps through the other
 // side. Each step multiplies twice (backward, five times) and takes an exponential of each score.
 #include <bit>
 

@@ -26,31 +26,32 @@ struct Gemm {
   std::int64_t k = 1;
   std::int64_t batch = 1;
   DataType dtype = DataType::bf16;
-  bool a_transposed = false;  ///< A is stored as k x m
-  bool b_transposed = false;  ///< B is stored as n x k
-  bool adds_to_c = false;     ///< beta is not 0
-  bool f16_sums = false;      ///< sums in f16, which GeForce cards do twice as fast
-  bool f32_result = false;    ///< C is f32, though A and B are narrower
-  bool padded_rows = false;   ///< rows start at multiples of 16 bytes, whatever their length
-  bool shared_a = false;      ///< one A serves the whole batch
+  bool a_transposed = false;  ///< A is stored as k x m.
+  bool b_transposed = false;  ///< B is stored as n x k.
+  bool adds_to_c = false;     ///< Beta is not 0.
+  bool f16_sums = false;      ///< It sums in f16, which GeForce cards do twice as fast.
+  bool f32_result = false;    ///< C is f32, though A and B are narrower.
+  bool padded_rows = false;   ///< Rows start at multiples of 16 bytes, whatever their length.
+  bool shared_a = false;      ///< One A serves the whole batch.
   bool shared_b = false;
-  bool pedantic = false;        ///< tensor cores are forbidden
-  bool tf32_parts = false;      ///< c32 is multiplied by tensor cores
-  bool gelu = false;            ///< C goes through a GELU, or its gradient
-  bool keeps_sums = false;      ///< what goes into the GELU is stored too
-  std::int64_t alignment = 16;  ///< in bytes, where pointers or leading dimensions allow less than the sizes do
+  bool pedantic = false;    ///< Tensor cores are forbidden.
+  bool tf32_parts = false;  ///< Tensor cores multiply c32.
+  bool gelu = false;        ///< C goes through a GELU, or its gradient.
+  bool keeps_sums = false;  ///< What goes into the GELU is stored too.
+  /// It is in bytes, and matters where pointers or leading dimensions allow less than the sizes do.
+  std::int64_t alignment = 16;
 
   auto operator<=>(const Gemm&) const = default;
 };
 
 enum class ConvolutionPass : std::uint8_t { forward, data_gradient, filter_gradient };
 
-using Sides = std::array<std::int64_t, 3>;  ///< depth, height and width
+using Sides = std::array<std::int64_t, 3>;  ///< The order is depth, height and width.
 
 struct Convolution {
   std::int64_t batch = 1;
-  std::int64_t channels = 1;  ///< of the input, over all groups
-  std::int64_t filters = 1;   ///< channels of the output
+  std::int64_t channels = 1;  ///< The input has so many over all groups.
+  std::int64_t filters = 1;   ///< The output has so many channels.
   std::int64_t groups = 1;
   Sides image{1, 1, 1};
   Sides filter{1, 1, 1};
@@ -76,7 +77,7 @@ struct Convolution {
 struct Attention {
   std::int64_t batch = 1;
   std::int64_t heads = 1;
-  std::int64_t key_heads = 0;  ///< fewer where heads share keys and values; 0: as many as heads
+  std::int64_t key_heads = 0;  ///< There are fewer where heads share keys and values. 0 means as many as heads.
   std::int64_t queries = 1;
   std::int64_t keys = 1;
   std::int64_t head_size = 1;
@@ -108,7 +109,7 @@ struct VectorCall {
   VectorOperation operation = VectorOperation::copy;
   std::int64_t elements = 1;
   DataType dtype = DataType::f32;
-  std::int64_t channels = 1;  ///< of a batch normalisation
+  std::int64_t channels = 1;  ///< Only a batch normalisation has these.
   bool channels_last = false;
 
   auto operator<=>(const VectorCall&) const = default;
@@ -118,8 +119,8 @@ struct VectorCall {
 struct Fourier {
   Sides size{1, 1, 1};
   std::int64_t batch = 1;
-  DataType dtype = DataType::f32;  ///< of a real number, or of each part of a complex one
-  bool real = false;               ///< the input is real, or the output of an inverse
+  DataType dtype = DataType::f32;  ///< It is the type of a real number, or of each part of a complex one.
+  bool real = false;               ///< The input is real, or the output of an inverse is.
   bool inverse = false;
 
   auto operator<=>(const Fourier&) const = default;
@@ -132,8 +133,8 @@ struct RandomNumbers {
   std::int64_t elements = 1;
   Generator generator = Generator::xorwow;
   Distribution distribution = Distribution::uniform;
-  DataType dtype = DataType::f32;  ///< f64 also stands for integers of 64 bits
-  bool seeds = false;              ///< the generator's states are set up first
+  DataType dtype = DataType::f32;  ///< Here f64 also stands for integers of 64 bits.
+  bool seeds = false;              ///< The generator's states are set up first.
 
   auto operator<=>(const RandomNumbers&) const = default;
 };
@@ -145,12 +146,12 @@ struct SparseProduct {
   std::int64_t nonzeros = 1;
   std::int64_t vectors = 1;
   DataType dtype = DataType::f32;
-  bool coo = false;  ///< else it is CSR
+  bool coo = false;  ///< Otherwise it is CSR.
   bool transposed = false;
-  bool row_order = false;     ///< of the dense matrices
-  bool wide_indices = false;  ///< they have 64 bits
+  bool row_order = false;     ///< This applies to the dense matrices.
+  bool wide_indices = false;  ///< They have 64 bits.
   bool adds_to_c = false;
-  bool scattered = true;  ///< entries that follow each other lie in columns far apart
+  bool scattered = true;  ///< Entries that follow each other lie in columns far apart.
 
   auto operator<=>(const SparseProduct&) const = default;
 };

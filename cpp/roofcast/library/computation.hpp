@@ -22,7 +22,8 @@ inline int bytes_of(Number type) {
 
 inline bool is_complex(Number type) { return type >= Number::c16 && type <= Number::c64; }
 
-/// A batch of matrices in device memory. Steps count elements, and with a step of 0 one value serves a whole side.
+/// Describes a batch of matrices in device memory. Steps count elements, and with a step of 0 one value serves a whole
+/// side.
 struct Array {
   std::uint64_t address = 0;  ///< With 0 it is absent, and every value is `factor`.
   Number type = Number::f32;
@@ -48,7 +49,7 @@ inline Array constant(double real, double imaginary = 0) { return {.factor = {re
 
 enum class Activation : std::uint8_t { none, relu, gelu, gelu_gradient };
 
-/// d = d_scale activation(alpha a_scale b_scale (a b) + beta c + bias)
+/// Computes d = d_scale activation(alpha a_scale b_scale (a b) + beta c + bias).
 struct Product {
   Array a, b, c, d;
   Array alpha, beta;
@@ -59,12 +60,12 @@ struct Product {
   Array side_result;  ///< It is only ever guessed, and then so is the rest.
 };
 
-/// z = alpha x + beta y
+/// Computes z = alpha x + beta y.
 struct Combination {
   Array alpha, x, beta, y, z;
 };
 
-/// (x, y) = (xx x + xy y, yx x + yy y)
+/// Computes (x, y) = (xx x + xy y, yx x + yy y).
 struct Rotation {
   Array x, y, xx, xy, yx, yy;
 };
@@ -88,7 +89,7 @@ struct RandomFill {
 /// Each matrix of the array holds the planes of a volume, side by side.
 struct Planes {
   Array array;
-  std::int64_t columns = 1;  ///< from one plane to the next
+  std::int64_t columns = 1;  ///< Planes start so many columns apart.
 };
 
 /// This is a Fourier transform, which is not scaled in either direction.
@@ -98,7 +99,7 @@ struct Transform {
   bool inverse = false;
 };
 
-/// c = alpha a b + beta c, where a is sparse.
+/// Computes c = alpha a b + beta c, where a is sparse.
 struct SparseSum {
   Array starts, indices, values;  ///< In COO, `starts` are the entries' rows.
   Array b, c, alpha, beta;

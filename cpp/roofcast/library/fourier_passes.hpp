@@ -9,16 +9,16 @@
 namespace roofcast::library {
 
 struct FourierPass {
-  double share = 1;      ///< of the complex data that it reads, and writes
-  double length = 1;     ///< of the transforms that one block does; 1 if it only moves data
-  double repeats = 1;    ///< the points that it transforms for each that it reads
-  double prime = 2;      ///< the length's largest prime factor
-  bool strided = false;  ///< a transform's points are not neighbours in memory
+  double share = 1;      ///< It reads and writes this share of the complex data.
+  double length = 1;     ///< One block does transforms of this length. It is 1 if the pass only moves data.
+  double repeats = 1;    ///< It transforms so many points for each that it reads.
+  double prime = 2;      ///< It is the length's largest prime factor.
+  bool strided = false;  ///< A transform's points are not neighbours in memory.
 };
 
 struct FourierPlan {
   std::vector<FourierPass> passes;
-  double work_share = 0;  ///< the work area's size, in complex data
+  double work_share = 0;  ///< The work area has this size, relative to the complex data.
 };
 
 inline std::int64_t largest_prime_factor(std::int64_t number) {
@@ -26,7 +26,7 @@ inline std::int64_t largest_prime_factor(std::int64_t number) {
   return number;
 }
 
-/// Of the complex side of a transform.
+/// Counts the points on the complex side of a transform.
 inline double points_of(const Fourier& call) {
   const auto [depth, height, width] = call.size;
   return product(call.batch, depth, height, call.real ? width / 2 + 1 : width);

@@ -11,12 +11,12 @@ struct Pass {
   double read_bytes = 0;
   double written_bytes = 0;
   DramBytes dram{};
-  double blocks = 0;           ///< where there are too few to fill the card evenly; else 0
-  double resident_blocks = 1;  ///< of those, on one SM, that do not slow each other
+  double blocks = 0;           ///< It is set where there are too few to fill the card evenly, and else 0.
+  double resident_blocks = 1;  ///< So many of those on one SM do not slow each other.
   int kernels = 1;
-  double l2_requests = 0;        ///< for single sectors, beside the bytes that stream
-  double fp64_instructions = 0;  ///< counted by the thread
-  double path_cycles = 0;        ///< that even one block takes
+  double l2_requests = 0;        ///< They ask for single sectors, beside the bytes that stream.
+  double fp64_instructions = 0;  ///< They are counted by the thread.
+  double path_cycles = 0;        ///< Even one block takes this long.
 };
 
 /// Returns one that reads and writes each of the call's operands once.

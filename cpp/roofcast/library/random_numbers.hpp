@@ -101,7 +101,7 @@ inline int numbers_per_draw(const RandomFill& fill) {
 
 inline int words_per_draw(const RandomFill& fill) { return numbers_per_draw(fill) * bytes_of(fill.numbers.type) / 4; }
 
-/// Box and Muller's transform.
+/// Applies Box and Muller's transform.
 template <class Real>
 std::array<Real, 2> normal_pair(const RandomFill& fill, Real first, Real second) {
   const Real radius = std::sqrt(-2 * std::log(first)), angle = 2 * std::numbers::pi_v<Real> * second;

@@ -12,16 +12,16 @@
 namespace roofcast::library {
 
 struct Stage {
-  std::string name;  ///< as in "product" or "layout change"
+  std::string name;  ///< A name reads like "product" or "layout change".
   int kernels = 1;
   double flops = 0;
   double dram_bytes = 0;
-  double start_seconds = 0;  ///< beyond the card's launch cost
-  double seconds = 0;        ///< of the work itself
+  double start_seconds = 0;  ///< It comes on top of the card's launch cost.
+  double seconds = 0;        ///< The work itself takes this long.
   double adding_seconds = 0;
   std::vector<Limit> limits{};
   std::optional<TilePlan> tiles{};
-  std::string doubt{};  ///< where the model is known to be weak
+  std::string doubt{};  ///< It is set where the model is known to be weak.
 };
 
 using Stages = std::vector<Stage>;
@@ -36,9 +36,9 @@ struct DramBytes {
 
 /// Describes the pipe that multiplies one type.
 struct Arithmetic {
-  const char* name;  ///< of its limit
+  const char* name;  ///< Its limit has this name.
   const char* title;
-  double flops_per_cycle;  ///< of one SM
+  double flops_per_cycle;  ///< The rate is that of one SM.
   double clock_hz;
   bool tensor_cores = false;
 };
@@ -49,7 +49,7 @@ struct Setting {
   const Costs& costs;
   std::optional<double> locked_mhz;
   std::vector<Operand> operands;
-  std::vector<double> cached_shares;  ///< of each operand
+  std::vector<double> cached_shares;  ///< Each operand has one.
 
   [[nodiscard]] double clock_hz() const;
 

@@ -22,12 +22,12 @@ struct Tiling {
   Tile tile{};
   double splits = 1;
   double blocks = 0;
-  double sm_blocks = 0;  ///< on the busiest SM
+  double sm_blocks = 0;  ///< The busiest SM has so many.
   double waves = 0;
-  double steps = 0;  ///< of one block
+  double steps = 0;  ///< One block takes so many.
   double block_flops = 0;
   double block_load_bytes = 0;
-  double turnover_cycles = 0;  ///< between two tiles, that no other block hides
+  double turnover_cycles = 0;  ///< No other block hides this time between two tiles.
   double l2_bytes = 0;
   double pipe_seconds = 0;
   double feed_seconds = 0;

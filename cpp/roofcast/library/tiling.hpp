@@ -18,9 +18,9 @@ struct Tile {
 struct Family {
   const TileCosts& costs;
   Arithmetic arithmetic;
-  std::span<const Tile> tiles;  ///< each also serves turned round
-  int step_bytes;               ///< of K
-  int resident_outputs;         ///< that the blocks of one SM hold at once
+  std::span<const Tile> tiles;  ///< Each also serves turned round.
+  int step_bytes;               ///< A step covers this much of K.
+  int resident_outputs;         ///< The blocks of one SM hold so many at once.
   bool splits_k = true;
 };
 
@@ -31,12 +31,12 @@ struct Product {
   double batch = 1;
   int operand_bytes = 0;
   int result_bytes = 0;
-  double flops_per_term = 2;  ///< 8 for complex numbers
-  double a_load_cost = 1;     ///< against aligned rows
+  double flops_per_term = 2;  ///< It is 8 for complex numbers.
+  double a_load_cost = 1;     ///< The cost is relative to aligned rows.
   double b_load_cost = 1;
   double store_cost = 1;
   DramBytes dram{};
-  bool shared_a = false;  ///< by the whole batch, whose SMs then share its reads too
+  bool shared_a = false;  ///< The whole batch shares A, and its SMs then share the reads too.
   bool shared_b = false;
 };
 

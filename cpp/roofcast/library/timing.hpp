@@ -17,22 +17,22 @@ struct TilePlan {
   double k_splits = 1;
   double blocks = 0;
   double waves = 0;
-  double tile_use = 1;  ///< the share of the tiles' arithmetic that is not padding
-  double sm_use = 1;    ///< the mean SM's blocks over the busiest's
+  double tile_use = 1;  ///< This share of the tiles' arithmetic is not padding.
+  double sm_use = 1;    ///< It is the mean SM's blocks over the busiest's.
 };
 
 struct CallTime {
   LibraryCall call;
   std::string device;
   std::string device_title;
-  double seconds = 0;         ///< with the gaps between launches
-  double kernel_seconds = 0;  ///< as a profiler shows it, without them
+  double seconds = 0;         ///< It includes the gaps between launches.
+  double kernel_seconds = 0;  ///< It leaves them out, as a profiler does.
   int kernels = 1;
   double flops = 0;
   double dram_bytes = 0;
   std::optional<TilePlan> tiles{};
-  std::vector<Limit> limits{};        ///< of the main kernel, longest first
-  std::vector<Quantity> breakdown{};  ///< parts in seconds that add up to `seconds`
+  std::vector<Limit> limits{};        ///< They are the main kernel's, longest first.
+  std::vector<Quantity> breakdown{};  ///< The parts are in seconds, and add up to `seconds`.
   std::vector<std::string> assumptions{};
 
   [[nodiscard]] double flops_per_second() const { return flops / seconds; }

@@ -11,8 +11,8 @@ namespace {
 
 /// This is one kind of hint, for all the calls that gain from it.
 struct CallChange {
-  std::map<std::int32_t, double> factors{};                                ///< of the time, by work
-  std::map<std::int32_t, double> gains_seconds{};                          ///< by part
+  std::map<std::int32_t, double> factors{};                                ///< Each work's time changes by a factor.
+  std::map<std::int32_t, double> gains_seconds{};                          ///< The key is the part.
   std::map<std::int32_t, std::pair<std::string, std::size_t>> examples{};  ///< A part has a hint's text, and a turn.
 };
 

@@ -8,7 +8,7 @@ namespace roofcast::advising {
 namespace {
 
 constexpr std::size_t most_advised_launches = 12;
-constexpr double least_advised_share = 0.02;  ///< of the job's time, for a kernel
+constexpr double least_advised_share = 0.02;  ///< A kernel needs this share of the job's time.
 
 struct AdvisedLaunch {
   std::int32_t part;
@@ -34,7 +34,7 @@ std::vector<AdvisedLaunch> launches_to_advise(const JobTotal& total) {
 
 /// This is one kind of change to one kernel.
 struct KernelChange {
-  Advice advice;  ///< of the longest launch
+  Advice advice;  ///< It is for the longest launch.
   std::map<const Scenario*, double> gains_seconds{};
 };
 

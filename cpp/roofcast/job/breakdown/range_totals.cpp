@@ -94,7 +94,7 @@ class Grouping {
 
   const TimedJob& job_;
   const std::vector<GroupTotal>& own_;
-  std::vector<std::optional<GroupKey>> keys_;  ///< by range
+  std::vector<std::optional<GroupKey>> keys_;  ///< Each range has an entry.
 };
 
 std::vector<GroupTotal> own_totals(const TimedJob& job, const ProgramRanges& ranges, const TurnTimes& times) {

@@ -37,7 +37,7 @@ std::vector<bool> open_outputs(const Step& step) {
   return open;
 }
 
-/// What the attempt reads, or leaves in place among its writes.
+/// Returns what the attempt reads, or leaves in place among its writes.
 Pieces inputs_of(Step& step, const Attempt& attempt) {
   for (Pieces& pieces : step.found) resolve(pieces);
   Pieces inputs;

@@ -14,7 +14,7 @@ constexpr std::int64_t most_sample_blocks = 256;
 constexpr std::int64_t sampled_input_bytes = 1 << 20;
 constexpr std::int64_t most_sample_bytes = 16 << 10;
 
-/// Whether a guess fills the use's range, rather than leaving what was there.
+/// Tells whether a guess fills the use's range, rather than leaving what was there.
 bool is_overwritten(const Work& work, const Use& use) {
   const auto reads_it = [&](const Use& other) {
     return !other.writes && overlap_of(other.sampled, use.sampled).bytes > 0;

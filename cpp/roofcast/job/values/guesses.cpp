@@ -8,7 +8,7 @@
 namespace roofcast::values {
 namespace {
 
-/// Eight bytes of a type's values: the bits that are fixed, those that are random, and the signs.
+/// Describes eight bytes of a type's values: the bits that are fixed, those that are random, and the signs.
 struct Layout {
   std::uint64_t fixed = 0;
   std::uint64_t random = 0;

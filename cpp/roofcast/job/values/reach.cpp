@@ -7,18 +7,19 @@
 namespace roofcast::values {
 namespace {
 
-constexpr std::int64_t probe_instructions = 60'000;  ///< for each block
+constexpr std::int64_t probe_instructions = 60'000;  ///< Each block gets so many.
 
 using Hulls = std::map<std::pair<int, bool>, MemoryRange>;
 
-/// What some blocks did.
+/// Tells what some blocks did.
 struct Probe {
   std::vector<Hulls> blocks;
-  bool brackets_grid = true;  ///< no busy block lies beyond them
-  std::set<int> reached;      ///< the instructions that they came to
+  bool brackets_grid = true;  ///< No busy block lies beyond them.
+  std::set<int> reached;      ///< They came to these instructions.
 };
 
-/// Of the pointers that an access may follow, the nearest at or below the address, or else the first in its allocation.
+/// Of the pointers that an access may follow, this picks the nearest at or below the address, or else the first in its
+/// allocation.
 int pointer_for(std::uint64_t address, const execution::GlobalAccess& access, const std::vector<Pointer>& pointers) {
   int found = -1;
   for (const int root : access.roots) {

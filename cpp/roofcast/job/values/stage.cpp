@@ -30,7 +30,7 @@ std::shared_ptr<Buffer> assembled(const MemoryRange& array, const Pieces& pieces
   return buffer;
 }
 
-/// Whether the piece's buffer has a place for every byte of the array.
+/// Tells whether the piece's buffer has a place for every byte of the array.
 bool could_hold(const Piece& piece, const MemoryRange& array) {
   const auto offset = static_cast<std::int64_t>(array.address - piece.shift);
   return piece.buffer() != nullptr && offset >= 0 && offset + array.bytes <= (*piece.buffer())->bytes;
@@ -75,7 +75,7 @@ std::shared_ptr<Buffer> Assemblies::of(const MemoryRange& array, const Pieces& p
 Stage::Stage(Step& step, const Attempt& attempt, Assemblies& assemblies, bool last_run)
     : step_(step), attempt_(attempt) {
   const Work& work = *step.work;
-  std::map<std::size_t, std::int64_t> written_bytes;  // by array
+  std::map<std::size_t, std::int64_t> written_bytes;  // The key is the array.
   for (std::size_t use = 0; use < work.uses.size(); ++use) {
     const Use& used = work.uses[use];
     if (attempt.uses[use]) written_bytes[used.array] += used.writes ? std::max<std::int64_t>(used.sampled.bytes, 1) : 0;

@@ -56,7 +56,7 @@ void compute(const Transform& transform, const HostPlace& memory);
 void compute(const SparseSum& sum, const HostPlace& memory);
 void compute(const RowStarts& counting, const HostPlace& memory);
 
-/// Whether a product is summed in float, which is twice as fast as double.
+/// Tells whether a product is summed in float, which is twice as fast as double.
 bool sums_in_float(const Product& product);
 
 }  // namespace roofcast::library
