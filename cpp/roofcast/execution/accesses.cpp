@@ -8,11 +8,12 @@
 namespace roofcast::execution {
 namespace {
 
-/// What a value may follow from: a bit for each root, of which the last serves all further ones, and three others.
+/// Says what a value may follow from: a bit for each root, of which the last serves all further ones, and three others.
 using Sources = u64;
 constexpr int root_bits = 61;
 constexpr Sources loaded_pointer = Sources{1} << root_bits;
-constexpr Sources parameter_pointer = loaded_pointer << 1;  ///< the address of the parameters themselves
+/// This marks the address of the parameters themselves.
+constexpr Sources parameter_pointer = loaded_pointer << 1;
 constexpr Sources memory_contents = loaded_pointer << 2;
 
 constexpr Sources bit_of_root(std::size_t root) { return Sources{1} << std::min<std::size_t>(root, root_bits - 1); }
@@ -49,7 +50,7 @@ class PointerFlow {
   }
 
  private:
-  using State = std::vector<Sources>;  ///< by variable
+  using State = std::vector<Sources>;  ///< Each variable has an entry.
 
   using Guard = std::pair<Slot, bool>;
 
@@ -206,11 +207,11 @@ class PointerFlow {
   const Code& code_;
   const std::vector<Root>& roots_;
   std::vector<Sources> givens_;
-  std::vector<State> on_entry_;  ///< by node, like the next two
+  std::vector<State> on_entry_;  ///< This and the next two are indexed by node.
   std::vector<Sources> decided_by_data_;
   std::vector<Sources> runs_by_data_;
-  std::map<int, SlotSet> written_;  ///< by function
-  std::map<int, Use> uses_;         ///< by instruction
+  std::map<int, SlotSet> written_;  ///< The key is a function.
+  std::map<int, Use> uses_;         ///< The key is an instruction.
   /// Under the guard of its latest write in this basic block, a register holds only what that wrote. Compilers use
   /// one register for a value and then, under a guard, for an address.
   std::map<Slot, std::pair<Guard, Sources>> guarded_;

@@ -37,7 +37,7 @@ void avoid_traps(std::vector<FlowNode>& nodes) {
   for (FlowNode& node : nodes) std::erase_if(node.successors, is_doomed);
 }
 
-/// The nodes from which a function's end can be reached, each after all that lead to it on a search from there.
+/// Lists the nodes from which a function's end can be reached, each after all that lead to it on a search from there.
 std::vector<int> backward_post_order(const std::vector<FlowNode>& nodes) {
   std::vector<std::vector<int>> predecessors(nodes.size() + 1);  // The first are those of the ends.
   for (int node = 0; node < std::ssize(nodes); ++node) {
@@ -59,7 +59,7 @@ std::vector<int> backward_post_order(const std::vector<FlowNode>& nodes) {
   return order;
 }
 
-/// By Cooper, Harvey and Kennedy's "A Simple, Fast Dominance Algorithm", on the reversed graph.
+/// Follows Cooper, Harvey and Kennedy's "A Simple, Fast Dominance Algorithm", on the reversed graph.
 void find_post_dominators(std::vector<FlowNode>& nodes) {
   const std::vector<int> order = backward_post_order(nodes);
   std::vector<int> rank(nodes.size() + 1);

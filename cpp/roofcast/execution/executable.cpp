@@ -11,7 +11,7 @@
 namespace roofcast::execution {
 namespace {
 
-/// More than any card holds at once, so that blocks which wait for each other there can do so here.
+/// This is more than any card holds at once, so that blocks which wait for each other there can do so here.
 constexpr i64 max_resident_threads = 400'000;
 constexpr std::size_t tasks_per_core = 8;
 
@@ -53,7 +53,7 @@ class GridRun {
     return outcome.ending == Outcome::Ending::finished;
   }
 
-  /// Until it waits or ends. Returns whether it has ended.
+  /// Runs a cluster until it waits or ends. Returns whether it has ended.
   bool advance(std::list<Cluster>::iterator cluster) {
     Cluster::State state = cluster->advance();
     while (state == Cluster::State::busy && is_going()) state = cluster->advance();

@@ -1,5 +1,5 @@
-// Loads, stores and atomics in all of the memories. The lanes of an access are served in groups, each of which lies in
-// one area and differs only in the low words of its addresses. Nearly always one group holds them all.
+// This file runs loads, stores and atomics in all of the memories. The lanes of an access are served in groups, each of
+// which lies in one area and differs only in the low words of its addresses. Nearly always one group holds them all.
 #include <algorithm>
 #include <atomic>
 #include <cstring>
@@ -29,7 +29,7 @@ struct LaneAddresses {
     return ((word(1) + word(3)) << 32) + word(2) + rows_.form->offset_bytes;
   }
 
-  /// Those of the lanes that have the same base as one of them.
+  /// Returns those of the lanes that have the same base as one of them.
   [[nodiscard]] u32 sharing_base(u32 lanes, int first) const {
     if (rows_.form->window != Window::generic) return lanes;
     for (int input = 1; input < (rows_.has_extra ? sass::address_inputs : 2); ++input)
@@ -60,12 +60,12 @@ u32 lanes_taking_part(const Operation& operation, const Warp& warp) {
   return lanes;
 }
 
-/// Where a group's bytes lie.
+/// Says where a group's bytes lie.
 struct Places {
   enum class Pattern : std::uint8_t { scattered, side_by_side, same };
 
-  alignas(64) Words offsets;  ///< from `data`; the other lanes are given a place that can be read too
-  std::byte* data = nullptr;  ///< if side by side, the place of lane 0, which may be no member
+  alignas(64) Words offsets;  ///< They count from `data`. The other lanes are given a place that can be read too.
+  std::byte* data = nullptr;  ///< If they lie side by side, this is the place of lane 0, which may be no member.
   u32 lanes = 0;
   Pattern pattern = Pattern::scattered;
 };
@@ -248,7 +248,7 @@ const Operation* only_observe(const Operation* operation, Warp& warp) {
   return operation + 1;
 }
 
-/// Either half of a bulk copy.
+/// Runs either half of a bulk copy.
 template <bool AddressOnly>
 const Operation* copy_in_bulk(const Operation* operation, Warp& warp) {
   const WideRows& rows = *operation->wide;

@@ -8,7 +8,7 @@
 namespace roofcast::execution {
 namespace {
 
-/// A kept effect whose results may have been sent straight to the registers that they were moved to.
+/// A step is a kept effect whose results may have been sent straight to the registers that they were moved to.
 struct Step {
   const KeptEffect* kept = nullptr;
   std::vector<Slot> out;
@@ -219,7 +219,7 @@ class Planner {
   const Goal& goal_;
   const Slice& slice_;
   std::map<Slot, Row> rows_;
-  std::vector<bool> polls_;  ///< by run, like the next
+  std::vector<bool> polls_;  ///< This and the next are indexed by run.
   std::vector<bool> yields_;
   Slot guard_ = no_slot;
   std::size_t guard_operation_ = 0;

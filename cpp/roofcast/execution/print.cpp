@@ -1,4 +1,5 @@
-// printf, as the CUDA C++ Programming Guide describes it: arguments lie in a buffer, each aligned to its size.
+// This file implements printf as the CUDA C++ Programming Guide describes it: arguments lie in a buffer, each aligned
+// to its size.
 #include <cstdio>
 
 #include "roofcast/base/geometry.hpp"

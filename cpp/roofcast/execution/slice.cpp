@@ -63,8 +63,8 @@ class Slicer {
            (repeats || node.end - node.begin >= costly_instructions);
   }
 
-  /// Whether the node repeats a loop that reads one place in shared memory and writes none. Only another thread can
-  /// end such a loop, and what follows it may depend on that thread's work.
+  /// Tells whether the node repeats a loop that reads one place in shared memory and writes none. Only another thread
+  /// can end such a loop, and what follows it may depend on that thread's work.
   [[nodiscard]] bool waits_on_shared_memory(int index) const {
     const FlowNode& node = code_.nodes[index];
     const auto start =
@@ -107,7 +107,7 @@ class Slicer {
     must_run(node);
   }
 
-  /// Whether it is needed whatever becomes of its results.
+  /// Tells whether it is needed whatever becomes of its results.
   [[nodiscard]] bool is_root(int instruction, const WideEffect& effect) const {
     using Kind = WideEffect::Kind;
     if (effect.kind == Kind::print) return goal_.prints;
@@ -208,9 +208,9 @@ class Slicer {
   const Code& code_;
   const Goal& goal_;
   Slice slice_;
-  std::vector<SlotSet> live_;  ///< on entry to each node
+  std::vector<SlotSet> live_;  ///< These are live on entry to each node.
   std::vector<bool> runs_;
-  bool orders_;  ///< the goal has results, which may depend on the order of threads
+  bool orders_;  ///< The goal has results, which may depend on the order of threads.
   bool reads_shared_ = false;
   bool reads_local_ = false;
   bool changed_ = true;

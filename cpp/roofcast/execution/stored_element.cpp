@@ -6,7 +6,7 @@ namespace {
 
 using sass::Element;
 
-/// Empty for an instruction that makes no float.
+/// Gives nothing for an instruction that makes no float.
 std::optional<Element> float_made_by(const Instruction& instruction) {
   const std::string& opcode = instruction.site.label;
   const std::size_t half = opcode.find("F16"), single = opcode.find("F32"), twice = opcode.find("F64");

@@ -1,4 +1,4 @@
-// Textures and surfaces, as "Texture Fetching" in the CUDA C++ Programming Guide describes them.
+// Textures and surfaces work here as "Texture Fetching" in the CUDA C++ Programming Guide describes them.
 #include <cstring>
 
 #include "roofcast/execution/areas.hpp"
@@ -15,7 +15,7 @@ using Position = std::array<i64, 3>;
 /// Filtering places a coordinate between two texels with this many steps.
 constexpr i64 filter_steps = 256;
 
-/// One lane's use of a texture.
+/// Serves one lane's use of a texture.
 class Sampler {
  public:
   Sampler(Warp& warp, const WideRows& rows, const Texture& texture, int lane, bool address_only)

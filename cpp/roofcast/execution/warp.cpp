@@ -6,7 +6,7 @@
 namespace roofcast::execution {
 namespace {
 
-/// A warp's share of time, in repetitions of loops. One that may be waiting uses it up faster.
+/// A warp gets this share of time, in repetitions of loops. One that may be waiting uses it up faster.
 constexpr int quantum_repetitions = 256;
 constexpr int polling_repetitions = 64;
 constexpr int max_call_depth = 4096;

@@ -18,7 +18,7 @@ namespace {
 using sampling::Cluster;
 
 constexpr double negligible_class_error = 0.003;
-constexpr double least_looped_share = 0.5;  // for its loops to make up for a class's error
+constexpr double least_looped_share = 0.5;  // Loops must have this share to make up for a class's error.
 constexpr i64 max_exhaustive_blocks = 1 << 14;
 
 void check_shape(const BoundLaunch& launch) {

@@ -13,7 +13,7 @@
 namespace roofcast::sass {
 namespace {
 
-// The same on every architecture (CUDA C++ Programming Guide, "Compute Capabilities").
+// These limits are the same on every architecture (CUDA C++ Programming Guide, "Compute Capabilities").
 constexpr Dim3 largest_grid{0x7fffffff, 65535, 65535};
 constexpr Dim3 largest_block{max_block_threads, max_block_threads, 64};
 
@@ -107,7 +107,7 @@ void check_against_type(const ArgumentValue& value, const Parameter& parameter) 
   }
 }
 
-/// Whether a pointer's elements differ from the buffer's in a way that changes their values.
+/// Tells whether a pointer's elements differ from the buffer's in a way that changes their values.
 bool changes_values(std::string_view pointer, const ScalarType& given) {
   if (std::ranges::count(pointer, '*') != 1) return false;
   const std::string_view name = before(before(before(pointer, "*"), " const"), " volatile");
@@ -118,10 +118,10 @@ bool changes_values(std::string_view pointer, const ScalarType& given) {
     return component && given.bytes > component->bytes;
   }
   const auto pointee = declared_scalar_type(name);
-  if (!pointee || name == "char" || name == "unsigned char") return false;  // these point at raw bytes
+  if (!pointee || name == "char" || name == "unsigned char") return false;  // Such pointers lead to raw bytes.
   if (pointee->bytes != given.bytes) return true;
   if (pointee->is_real()) return pointee->element != given.element;
-  return given.is_real() && given.bytes > 2;  // C has no narrow floats, so integers often hold their bits
+  return given.is_real() && given.bytes > 2;  // C has no narrow floats, so integers often hold their bits.
 }
 
 std::string brief_type(const std::string& type) {
@@ -225,7 +225,8 @@ std::string signature(const KernelCode& code) {
     if (parameter.type == ".ptr") {
       text = "pointer";
     } else if (parameter.type.starts_with('.')) {
-      if (scalar && (scalar->is_real() || scalar->bytes != 8)) text = scalar->name;  // PTX's .u64 may be a pointer
+      // PTX's .u64 may be a pointer.
+      if (scalar && (scalar->is_real() || scalar->bytes != 8)) text = scalar->name;
     } else if (!parameter.type.empty()) {
       text = scalar || is_pointer(parameter) ? parameter.type : formatted("{} [{}]", brief_type(parameter.type), text);
     }

@@ -80,7 +80,7 @@ class BufferReader {
       fail("'{}' must end with one closing parenthesis", option);
     }
     if (result_.bound.buffer.texel_bytes > 0 && apply_to_texture(option)) return;
-    if (name == "strides") return;  // the layout has them
+    if (name == "strides") return;  // The layout has them.
     if (name == "offset") {
       offset_ = parse_extent(inside, 0);
       return;

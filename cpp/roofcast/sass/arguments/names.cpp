@@ -27,7 +27,7 @@ GivenName name_of_argument(std::string& argument) {
   return {name, dotted};
 }
 
-/// Whether it is a number, with or without a name and a type.
+/// Tells whether it is a number, with or without a name and a type.
 bool is_number_argument(const Argument& argument) {
   std::string_view value = trimmed(argument.text);
   if (value.starts_with('{') || contains(value, "[")) return false;

@@ -79,7 +79,7 @@ ArgumentValue ArgumentReader::read_value(std::string_view text, std::string name
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
     if (buffers_[i].buffer.name == text) return pointers_[i];
   }
-  if (parse_real(text)) {  // a field, which has the type that its literal has in a kernel
+  if (parse_real(text)) {  // A field has the type that its literal has in a kernel.
     const ScalarType type = scalar_type(is_spelt_as_integer(text) ? "i32" : "f32");
     guessed_.push_back(formatted("{}:{}", type.name, text));
     return {ArgumentValue::Kind::scalar, encode_scalar(text, type), type.bytes, type};

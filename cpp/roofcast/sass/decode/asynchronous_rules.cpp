@@ -49,7 +49,7 @@ TensorType tensor_type_of(const Statement& statement) {
   return half_sums ? TensorType::f16 : TensorType::f16_f32;
 }
 
-/// The flops of the dense operation on at least 8-bit values that takes as long.
+/// Returns the flops of the dense operation on at least 8-bit values that takes as long.
 float dense_flops(const Statement& statement, MatrixShape shape) {
   float flops = 2 * shape.rows * shape.columns * shape.depth;
   if (statement.has("SP")) flops /= 2;
@@ -74,7 +74,7 @@ void signal_barrier(Lowering& to, const Operand& destination) {
   to.add(Action::signal_barrier, 0, to.register_slot(destination.added.plus(1)));
 }
 
-/// An mbarrier, which may be another block's.
+/// Addresses an mbarrier, which may be another block's.
 Address barrier_address(Lowering& to, const Operand& place) {
   const Address address = address_of(to, place, Window::shared, Direction::atomic);
   form_of(to, address).access.multicast = true;
@@ -159,7 +159,7 @@ void copy_to_shared(Lowering& to) {
   form_of(to, source).access.bypasses_l1 = to.has("BYPASS");
   const Slot taking_part = to.take_predicate(true);
   record_access(to, source, taking_part);
-  record_access(to, destination, to.number(1));  // lanes that read nothing write zeros
+  record_access(to, destination, to.number(1));  // Lanes that read nothing write zeros.
   const bool fills = to.executes() && to.has("ZFILL");
   store_words(to, destination, fills ? load_with_zeros(to, source, taking_part) : load_words(to, source, taking_part));
 }
@@ -181,7 +181,7 @@ void bulk_copy(Lowering& to) {
   to.instruction().opaque = to.statement().name != "UBLKCP" || to.has("MULTICAST") || !to.has("G");
   const Operand &destination = to.take(), &source = to.take();
   const bool loads = to.statement().choice({"S", "G"}) == 0;
-  if (!to.has("G")) return;  // between the shared memories of a cluster
+  if (!to.has("G")) return;  // Such a copy goes between the shared memories of a cluster.
   const Slot bytes = to.apply(linear, [](u32 units) { return (units & 0xffff) * 16; }, to.bits(to.take()));
   if (to.executes()) return execute_bulk_copy(to, destination, source, bytes, loads);
   record_access(to, bulk_address(to, loads ? source : destination, Window::generic, loads), to.number(1), bytes);
@@ -257,7 +257,7 @@ void matrix_multiply(Lowering& to) {
 }
 
 void group_multiply(Lowering& to) {
-  constexpr float row_bytes = 32, warps = 4;  // the depth of every type fills 32 bytes
+  constexpr float row_bytes = 32, warps = 4;  // The depth of every type fills 32 bytes.
   matrix_multiply(to);
   const MatrixShape shape = matrix_shape(to.statement());
   const float rows_of_a = to.take().is(Operand::Kind::value_register) ? 0 : shape.rows;

@@ -5,7 +5,8 @@
 namespace roofcast::sass::rules {
 namespace {
 
-constexpr u32 table_a = 0xf0, table_b = 0xcc, table_c = 0xaa;  // the truth tables of the three inputs alone
+// These are the truth tables of the three inputs alone.
+constexpr u32 table_a = 0xf0, table_b = 0xcc, table_c = 0xaa;
 
 u32 look_up(u32 a, u32 b, u32 c, u32 table) {
   const auto entry = [table](int index) { return 0 - (table >> index & 1); };
@@ -37,7 +38,7 @@ Slot shift_distance(Lowering& to, const Operand& distance, u32 width) {
   return to.apply(non_affine, [](u32 a, Fixed w) { return std::min(a, w.value); }, to.bits(distance), to.number(width));
 }
 
-/// The shifts of one word by a constant, which are most of them, in a form that vectorises.
+/// Lowers the shifts of one word by a constant, which are most of them, in a form that vectorises.
 std::optional<Slot> plain_shift(Lowering& to, Pair value, const Operand& distance) {
   if (!distance.is(Operand::Kind::number) || distance.bits < 0 || distance.bits > 31) return std::nullopt;
   const Slot by = to.number(static_cast<u32>(distance.bits));
@@ -153,7 +154,7 @@ void permute(Lowering& to) {
   const Slot low = to.bits(to.take());
   Slot selector = to.bits(to.take());
   if (const int mode = to.statement().choice({"F4E", "B4E", "RC8", "ECL", "ECR", "RC16"}); mode >= 0) {
-    // The four selectors of each mode in PTX's `prmt`, the first one lowest.
+    // Each mode of PTX's `prmt` has four selectors, of which the first is lowest.
     static constexpr std::array<u64, 6> modes{0x6543'5432'4321'3210, 0x0123'7012'6701'5670, 0x3333'2222'1111'0000,
                                               0x3333'3222'3211'3210, 0x3210'2210'1110'0000, 0x3232'1010'3232'1010};
     const auto chosen = [](u32 index, Fixed which) { return static_cast<u32>(modes[which.value] >> 16 * (index & 3)); };

@@ -25,7 +25,7 @@ SlotSet live_after(const DecodedKernel& kernel, const Function& function, const 
   return live;
 }
 
-/// Which carried register a value is the sum of, and whose overflow has gone into it.
+/// Says which carried register a value is the sum of, and whose overflow has gone into it.
 struct Lineage {
   Slot root = no_slot;
   Slot carries_of = no_slot;
@@ -52,7 +52,7 @@ std::vector<Lineage> trace_lineage(const DecodedKernel& kernel, const Function& 
   return lineage;
 }
 
-/// Whether a register's next value comes from itself by way of an integer addition.
+/// Tells whether a register's next value comes from itself by way of an integer addition.
 bool is_summed(const DecodedKernel& kernel, const Function& function, const CodeLoop& loop, Slot slot) {
   SlotSet from_itself, added_to;
   from_itself.set(slot);
@@ -72,7 +72,7 @@ bool is_summed(const DecodedKernel& kernel, const Function& function, const Code
   return added_to[slot];
 }
 
-/// Whether a register's next value comes from itself by nothing but additions of floats.
+/// Tells whether a register's next value comes from itself by nothing but additions of floats.
 bool is_summed_as_real(const DecodedKernel& kernel, const Function& function, const CodeLoop& loop, Slot slot) {
   SlotSet from_itself, bent;
   from_itself.set(slot);
@@ -101,7 +101,8 @@ bool is_summed_as_real(const DecodedKernel& kernel, const Function& function, co
 
 /// Pairs the carried registers that hold the two halves of one result of the FP64 pipe.
 void find_doubles(const DecodedKernel& kernel, const Function& function, CodeLoop& loop) {
-  std::vector<int> half_of(kernel.variable_count, -1);  // twice the number of the result, plus 1 for its high half
+  // Each entry is twice the number of the result, plus 1 for its high half.
+  std::vector<int> half_of(kernel.variable_count, -1);
   int halves = 0;
   for_each_effect(kernel, function, loop.begin, loop.end, [&](const Effect& effect, const Instruction& instruction) {
     const bool is_double = instruction.operation.pipe == Pipe::fp64 && effect.out.high != no_slot;
@@ -117,7 +118,7 @@ void find_doubles(const DecodedKernel& kernel, const Function& function, CodeLoo
   }
 }
 
-/// What is written in the nodes that a branch within the loop can go past, and what is made from that after them.
+/// Finds what is written in the nodes that a branch within the loop can go past, and what is made from that after them.
 SlotSet written_conditionally(const DecodedKernel& kernel, const Function& function, const CodeLoop& loop) {
   SlotSet written, derived;
   int passed_until = loop.begin;

@@ -19,7 +19,7 @@ void leave_by(Lowering& to, Exit exit) {
     to.instruction().condition = to.predicate(*also);
 }
 
-/// What a function that the walk cannot see returns: a pointer to nowhere in particular, or a count.
+/// A function that the walk cannot see returns a pointer to nowhere in particular, or a count.
 void assign_call_result(Lowering& to) {
   constexpr int first_result = 4;
   to.move(to.register_slot({first_result}), to.number(1 << 20));

@@ -27,7 +27,7 @@ Slot as_single(Lowering& to, const Operand& source, Format format) {
   return format == single_format ? flushed_real(to, source) : half_as_float(to, source, format == bf16_format);
 }
 
-/// By the statement's rounding, RELU and SATFINITE.
+/// Follows the statement's rounding, RELU and SATFINITE.
 Slot narrowed(Lowering& to, Pair value, Format format) {
   const auto convert = [](double a, Fixed kind, Fixed rounding, Fixed relu, Fixed finite) {
     return narrow_floats[kind.value].bits_for(relu.value && a <= 0 ? 0 : a, rounding.value, finite.value);
@@ -73,7 +73,7 @@ Slot clamped(Lowering& to, Slot value, IntegerType type) {
                          to.number(static_cast<u32>(std::min<u64>(type.largest(), INT32_MAX))));
 }
 
-/// Two fields of `bits` each, below as much of a third value as fits.
+/// Packs two fields of `bits` each, below as much of a third value as fits.
 Slot packed_fields(Lowering& to, Slot low, Slot high, Slot rest, int bits) {
   const auto pack = [](u32 a, u32 b, u32 c, Fixed width) {
     const u32 mask = (1U << width.value) - 1;

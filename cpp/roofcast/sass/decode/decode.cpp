@@ -19,7 +19,7 @@ constexpr std::string_view unknown_opcode_warning =
     "The kernel runs instructions that this roofcast does not know, so the time may be far too low; the assumptions "
     "name them, and a later roofcast may know them.";
 
-/// The number of instructions before the first function that follows the kernel's own code.
+/// Counts the instructions before the first function that follows the kernel's own code.
 std::size_t own_length(const KernelCode& code) {
   std::size_t length = code.lines.size();
   for (const auto& [name, index] : code.labels) {
@@ -28,7 +28,7 @@ std::size_t own_length(const KernelCode& code) {
   return length;
 }
 
-/// The words of the stack frame that hold saved registers: those that the compiler marked, or all if nothing else
+/// Finds the words of the stack frame that hold saved registers: those that the compiler marked, or all if nothing else
 /// can point into the frame. They become variables, so that a spilled counter is still a counter.
 std::set<i64> find_spill_words(const std::vector<Statement>& statements, std::size_t own) {
   std::set<i64> marked, all;

@@ -10,10 +10,10 @@ namespace {
 
 constexpr i64 callee_stack_bytes = 4096;
 
-/// Where the driver puts things in constant bank 0.
+/// Says where the driver puts things in constant bank 0.
 struct DriverLayout {
   int block, grid, shared_window, local_window, stack_top, dynamic_shared, parameter_pointer, parameters;
-  int grid_workspace;  ///< of a cooperative launch: the high word of its address, then the low one
+  int grid_workspace;  ///< A cooperative launch has the high word of its address here, then the low one.
 };
 
 DriverLayout driver_layout(int architecture) {
@@ -22,7 +22,7 @@ DriverLayout driver_layout(int architecture) {
   return {0x0, 0xc, 0x18, 0x20, 0x28, 0x2c, 0x40, 0x160, 0x8c};
 }
 
-/// What the special registers of clusters are read from, which exist from sm_90 on.
+/// Writes what the special registers of clusters are read from, which exist from sm_90 on.
 void write_cluster(std::string& bank, int architecture, const BoundLaunch& launch) {
   struct ClusterLayout {
     int is_explicit, extents, reciprocals, counts, blocks;
@@ -33,7 +33,7 @@ void write_cluster(std::string& bank, int architecture, const BoundLaunch& launc
   const std::array extents{launch.cluster.x, launch.cluster.y, launch.cluster.z},
       grid{launch.grid.x, launch.grid.y, launch.grid.z};
   for (int axis = 0; axis < std::ssize(grid); ++axis) {
-    // Rounded up, since the code truncates its product with a block's index.
+    // The reciprocal is rounded up, since the code truncates its product with a block's index.
     const double exact = 1 / static_cast<double>(extents[axis]);
     const auto nearest = static_cast<float>(exact);
     write_number(bank, at.extents + 4 * axis, extents[axis], 4);

@@ -10,13 +10,13 @@ namespace {
 class Backtrack {
  public:
   Backtrack(const DecodedKernel& kernel, int instruction) : kernel_(kernel) {
-    constexpr int farthest_preparation = 64;  // instructions
+    constexpr int farthest_preparation = 64;  // The distance is in instructions.
     for (int index = std::max(instruction - farthest_preparation, 0); index < instruction; ++index) {
       for (const Effect& effect : kernel.instructions[index].effects) effects_.push_back(&effect);
     }
   }
 
-  /// The offset in the bank of symbols from which the value was loaded.
+  /// Finds the offset in the bank of symbols from which the value was loaded.
   [[nodiscard]] std::optional<u32> symbol_offset(Slot slot, std::size_t end) const {
     if (slot >= max_variables) {
       const Given& given = kernel_.givens[slot - max_variables];
@@ -76,7 +76,7 @@ class Backtrack {
   std::vector<const Effect*> effects_;
 };
 
-/// The function outside the kernel's code that an instruction calls, or nothing.
+/// Names the function outside the kernel's code that an instruction calls, or gives nothing.
 std::string external_callee(const DecodedKernel& kernel, int index) {
   const Instruction& call = kernel.instructions[index];
   if (call.exit != Exit::call_register) return call.exit == Exit::call_external ? call.callee : "";

@@ -13,7 +13,7 @@ bool named(const Lowering& to, std::string_view part) {
   return to.statement().name.find(part) != std::string_view::npos;
 }
 
-/// The nearest float to the power of two, but for one in millions.
+/// Gives the nearest float to the power of two, but for one in millions.
 float power_of_two(float exponent) {
   constexpr double whole_numbers = 0x1.8p52;
   const double a = std::clamp<double>(exponent, -200, 200), shifted = a + whole_numbers;
@@ -42,7 +42,7 @@ Slot special_value(Lowering& to, Slot a) {
   return to.apply_seldom(others, a, to.number(to.statement().choice({"LG2", "TANH", "SIN", "COS"})));
 }
 
-/// x * y + z. With FMZ, a zero times anything is a zero.
+/// Computes x * y + z. With FMZ, a zero times anything is a zero.
 Slot fused_floats(Lowering& to, Slot x, Slot y, Slot z, bool negates_product, bool negates_term) {
   const u32 rounding = rounding_of(to.statement());
   const Slot first_sign = to.number(negates_product ? float_sign : 0),
@@ -77,7 +77,7 @@ Slot fused_floats(Lowering& to, Slot x, Slot y, Slot z, bool negates_product, bo
   return to.apply(non_affine, [](float a, float b, float c) { return canonical(std::fma(a, b, c)); }, x, y, z);
 }
 
-/// One float of an operand, without its negation. Operands of FADD2 and its like hold two, or one for both.
+/// Reads one float of an operand, without its negation. Operands of FADD2 and its like hold two, or one for both.
 Slot unsigned_term(Lowering& to, Operand operand, int word) {
   operand.negated = false;
   const bool pair = operand.has("F32x2");

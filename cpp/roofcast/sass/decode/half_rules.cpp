@@ -1,4 +1,4 @@
-// Arithmetic on pairs of halves or bfloat16s, each pair in one word.
+// These rules do arithmetic on pairs of halves or bfloat16s, each pair in one word.
 #include "roofcast/sass/decode/floats.hpp"
 #include "roofcast/sass/decode/rules.hpp"
 

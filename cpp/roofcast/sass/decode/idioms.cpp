@@ -9,7 +9,7 @@
 namespace roofcast::sass {
 namespace {
 
-/// The adds, comparisons and moves that a division by a constant does without, counted in the code of CUDA 13.
+/// A division by a constant does without these adds, comparisons and moves, counted in the code of CUDA 13.
 struct Corrections {
   int per_reciprocal = 0;
   int per_division = 0;
@@ -32,7 +32,7 @@ bool starts_long_division(const Statement& statement) {
   return starts_reciprocal(statement) && has_long_integer(statement);
 }
 
-/// What an instruction shows by itself.
+/// Returns what an instruction shows by itself.
 Idiom own_idiom(const Statement& statement) {
   if (opcode_starts_with(statement, {"MOV", "UMOV", "IMAD.MOV"})) return Idiom::move;
   if (opcode_starts_with(statement, {"LDC", "ULDC", "HFMA2.MMA"})) return Idiom::constant_move;
@@ -96,7 +96,7 @@ class DivisionFinder {
   }
 
   Idiom quotient_;
-  std::set<std::pair<int, int>> lines_;  ///< by file and line, those that divide
+  std::set<std::pair<int, int>> lines_;  ///< These divide. Each is a file and a line.
   Corrections corrections_;
   // These count the instructions that the divisions seen so far have still to come.
   int multiplies_ = 0;

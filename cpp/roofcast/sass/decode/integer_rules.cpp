@@ -19,12 +19,12 @@ Pair wide_sum(Lowering& to, Pair a, Pair b) {
   return to.apply(linear, [](u64 x, u64 y) { return x + y; }, a, b);
 }
 
-/// Whether a sum has overflowed, by one of its terms and the carry that came in.
+/// Tells whether a sum has overflowed, by one of its terms and the carry that came in.
 Slot wide_carry(Lowering& to, Pair sum, Pair term, Slot carry) {
   return to.apply(linear, [](u64 x, u64 z, u32 in) { return u32{x < z} | (u32{x == z} & in); }, sum, term, carry);
 }
 
-/// With carries in or out, as sums of 128 bits have.
+/// Adds with carries in or out, as sums of 128 bits have.
 void add_wide_with_carries(Lowering& to, const Operand& destination, const std::vector<Operand>& carries, int terms) {
   const Slot zero = to.number(0);
   Pair total{zero, zero};
@@ -47,7 +47,7 @@ void add_wide_with_carries(Lowering& to, const Operand& destination, const std::
                                           to.number(i)));
 }
 
-/// A sum of 32-bit terms. The hardware negates by inverting and carrying one in, which shows in the carries out.
+/// Builds a sum of 32-bit terms. The hardware negates by inverting and carrying one in, which shows in the carries out.
 class Adder {
  public:
   Adder(Lowering& to, std::vector<Operand> carries)
@@ -125,7 +125,7 @@ Slot wide_test(Lowering& to, Pair a, Pair b, u32 relation) {
 }  // namespace
 
 u32 relation_of(const Statement& statement) {
-  // In the order of their encoding, whose bits are those of Relation.
+  // These are in the order of their encoding, whose bits are those of Relation.
   return statement.choice(
       {"F", "LT", "EQ", "LE", "GT", "NE", "GE", "NUM", "NAN", "LTU", "EQU", "LEU", "GTU", "NEU", "GEU", "T"}, 0);
 }
@@ -256,7 +256,7 @@ void compare(Lowering& to) {
     to.assign_test(results, narrow_test(to, left, right, relation));
     const Slot result = results.empty() ? no_slot : to.bits(results[0]);
     if (result >= max_variables || to.statement().guard) return;
-    // Kept so that the second half can compare whole 64-bit values, whose course a loop summary can follow.
+    // These are kept so that the second half can compare whole 64-bit values, whose course a loop summary can follow.
     to.move(to.hidden('a', result), left);
     to.move(to.hidden('b', result), right);
     to.low_comparisons[result] = relation;
@@ -267,7 +267,7 @@ void compare(Lowering& to) {
   const auto half = low_test.inverted ? to.low_comparisons.end() : to.low_comparisons.find(low);
   const auto was = [&](u32 outcomes) { return half != to.low_comparisons.end() && (half->second & 7) == outcomes; };
   const u32 mirrored = (relation & when_equal) | (relation & when_less) << 2 | (relation & when_greater) >> 2;
-  if (was(relation & 7) || was(mirrored)) {  // the first half may have had its operands the other way round
+  if (was(relation & 7) || was(mirrored)) {  // The first half may have had its operands the other way round.
     const Slot first = to.hidden('a', low), second = to.hidden('b', low);
     const bool swapped = !was(relation & 7);
     to.assign_test(results,

@@ -22,7 +22,7 @@ void read_schedule(std::uint64_t high_word, Operation& operation) {
 void RegisterBanks::count_reads(const Statement& statement, Operation& operation) {
   if (operation.pipe > Pipe::fp64) return;
   std::size_t position = 0;
-  std::array<int, 2> last_read{-1, -1};  // by bank: a register that is named twice is read once
+  std::array<int, 2> last_read{-1, -1};  // Each bank has one, as a register that is named twice is read once.
   for (std::size_t i = 1; i < statement.operands.size() && position < cached_.size(); ++i) {
     const Operand& operand = statement.operands[i];
     if (operand.is(Operand::Kind::predicate)) continue;

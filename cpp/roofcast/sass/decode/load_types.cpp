@@ -5,7 +5,7 @@
 namespace roofcast::sass {
 namespace {
 
-constexpr std::size_t farthest_use = 256;  // instructions after the load
+constexpr std::size_t farthest_use = 256;  // This counts instructions after the load.
 
 Element type_read_by(const Instruction& user, int width_bytes) {
   const std::string& opcode = user.site.label;

@@ -9,10 +9,10 @@
 namespace roofcast::sass {
 namespace {
 
-/// Where a value comes from. A result is of the latest kind among its operands.
+/// Says where a value comes from. A result is of the latest kind among its operands.
 enum class Provenance : std::uint8_t { argument, table, own };
 
-/// The registers that each of an instruction's values spans.
+/// Counts the registers that each of an instruction's values spans.
 int value_words(const Statement& statement) {
   if (statement.has("128")) return 4;
   return statement.has("64") || statement.has("WIDE") || statement.name.starts_with('D') ? 2 : 1;

@@ -17,7 +17,7 @@ Window window_of(const Statement& statement) {
 
 int words_in(const Statement& statement) { return std::max(access_width(statement) / 4, 1); }
 
-/// The variable that stands for a word of the stack frame, where that word only ever holds a saved register.
+/// Returns the variable that stands for a word of the stack frame, where that word only ever holds a saved register.
 std::optional<Slot> spill_slot(Lowering& to, const Operand& place, int word) {
   const auto offset = window_of(to.statement()) == Window::local ? frame_offset(place) : std::nullopt;
   if (!offset || !to.spill_words.contains(*offset + i64{4} * word)) return std::nullopt;
@@ -116,7 +116,8 @@ bool is_coherent(const Lowering& to) { return to.has("GPU") || to.has("MMIO") ||
 void load(Lowering& to) {
   to.take_predicates();
   const Operand& first = to.take();
-  const Operand& second = to.peek().is(Kind::value_register) ? to.take() : first;  // 32 bytes name two quadruples
+  // An access of 32 bytes names two quadruples.
+  const Operand& second = to.peek().is(Kind::value_register) ? to.take() : first;
   const Operand& place = to.take();
   const Address address = address_of(to, place, window_of(to.statement()), Direction::load);
   form_of(to, address).access.bypasses_l1 = is_coherent(to);
@@ -210,7 +211,7 @@ void atomic(Lowering& to) {
   form_of(to, address).returns = destination.is(Kind::value_register) && !destination.named.zero();
   form_of(to, address).commutes = atomic_kind(to) == Atomic::integer && !to.has("EXCH");
   if (to.executes()) return execute_atomic(to, address, destination, operand, compared, flags);
-  if (to.has("CAST")) {  // tells whether it swapped; the model counts the rounds that contention adds
+  if (to.has("CAST")) {  // It tells whether it swapped. The model counts the rounds that contention adds.
     to.assign(destination, to.number(1));
     for (const Operand& flag : flags) to.assign(flag, to.number(1));
     return;

@@ -1,4 +1,4 @@
-// Integer arithmetic on the bytes or halves of a word.
+// These rules do integer arithmetic on the bytes or halves of a word.
 #include <algorithm>
 
 #include "roofcast/sass/decode/rules.hpp"
@@ -6,7 +6,7 @@
 namespace roofcast::sass::rules {
 namespace {
 
-/// A field of `bits` that starts at a bit.
+/// Extracts a field of `bits` that starts at a bit.
 i64 field_at(u32 word, u32 first_bit, u32 bits, bool is_signed) {
   const u32 top = word >> first_bit << (32 - bits);
   return is_signed ? i64{static_cast<i32>(top) >> (32 - bits)} : i64{top >> (32 - bits)};

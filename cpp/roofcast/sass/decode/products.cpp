@@ -1,6 +1,6 @@
-// The products of `mma`, with the fragments that the PTX ISA describes. Of lane 4 g + t, each word of A holds
-// neighbours from row g or g + 8 and each word of B from column g, both at the t-th place along the depth. The sums lie
-// in the same rows, at columns 2 t and 2 t + 1.
+// This file works out the products of `mma`, with the fragments that the PTX ISA describes. Of lane 4 g + t, each word
+// of A holds neighbours from row g or g + 8 and each word of B from column g, both at the t-th place along the depth.
+// The sums lie in the same rows, at columns 2 t and 2 t + 1.
 #include "roofcast/sass/decode/products.hpp"
 
 #include "roofcast/sass/decode/floats.hpp"
@@ -10,11 +10,11 @@ namespace {
 
 enum Factor : std::uint8_t { u8_factor = other_format + 1, s8_factor, u4_factor, s4_factor, bit_factor };
 
-/// Fits the mode of a wide effect.
+/// This fits in the mode of a wide effect.
 struct ProductForm {
-  std::uint8_t left;  ///< a Format or a Factor
+  std::uint8_t left;  ///< It holds a Format or a Factor.
   std::uint8_t right;
-  std::uint8_t steps;  ///< along the depth, each of one word or double
+  std::uint8_t steps;  ///< Each step goes one word or double along the depth.
   std::uint8_t row_groups : 2;
   std::uint8_t half_sums : 1;
   std::uint8_t saturates : 1;
@@ -65,7 +65,7 @@ void multiply_fragments(const u32* const* in, u32* const* out, u32 mode) {
   const u32* const* right = in + words * form.steps * form.row_groups;
   const u32* const* terms = right + words * form.steps;
 
-  // By group of eight rows, then by row and column.
+  // The indices are the group of eight rows, the row and the column.
   alignas(64) std::array<std::array<std::array<Number, product_columns>, 8>, 2> sums{};
   alignas(64) Fragment<Number> a, b;
   alignas(64) std::array<std::array<Number, product_columns>, 4> rows_of_b;
@@ -130,7 +130,7 @@ void multiply_fragments(const u32* const* in, u32* const* out, u32 mode) {
   }
 }
 
-/// The types of A and B.
+/// Returns the types of A and B.
 std::pair<int, int> factor_types(const Statement& statement) {
   const char family = statement.name.front();
   if (family == 'D') return {double_format, double_format};

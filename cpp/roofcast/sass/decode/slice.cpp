@@ -12,7 +12,7 @@ void mark_live(SlotSet& live, Slot slot) {
 
 bool is_live(const SlotSet& live, Slot slot) { return slot < max_variables && live[slot]; }
 
-/// The memories whose contents the walk keeps, and that an effect may reach.
+/// Returns the memories whose contents the walk keeps, and that an effect may reach.
 SlotSet memories_of(const DecodedKernel& kernel, const Effect& effect) {
   SlotSet memories;
   const MemoryForm& form = kernel.forms[effect.form];
@@ -24,11 +24,11 @@ SlotSet memories_of(const DecodedKernel& kernel, const Effect& effect) {
   return memories;
 }
 
-/// What a slice is taken for.
+/// Says what a slice is taken for.
 enum class Aim : std::uint8_t { addresses_and_branches, branches, loop_exits };
 
-/// What is needed, going backwards through a basic block. A register that is only read under one guard is not needed
-/// before a write under that guard; without this, a predicated load would keep the register's last use alive.
+/// Tracks what is needed, going backwards through a basic block. A register that is only read under one guard is not
+/// needed before a write under that guard; without this, a predicated load would keep the register's last use alive.
 class Needs {
  public:
   Needs(const DecodedKernel& kernel, const SlotSet& after, Aim aim) : live(after), kernel_(kernel), aim_(aim) {}
@@ -105,7 +105,7 @@ class Needs {
   std::map<Slot, Guard> only_under_;
 };
 
-/// Where control can go after each basic block, into callees and back to every place that calls them.
+/// Finds where control can go after each basic block, into callees and back to every place that calls them.
 std::vector<std::set<int>> successors_with_calls(const DecodedKernel& kernel) {
   std::vector<std::set<int>> successors(kernel.basic_blocks.size()), returns(kernel.functions.size());
   for (const Function& function : kernel.functions) {
@@ -205,7 +205,8 @@ void find_inner_comparisons(DecodedKernel& kernel, const Function& function, Cod
       };
       follow(node.next);
       std::ranges::for_each(node.targets, follow);
-      if (exit == Exit::call || exit == Exit::call_register) after.set();  // the result may follow from any argument
+      // The result may follow from any argument.
+      if (exit == Exit::call || exit == Exit::call_register) after.set();
       Needs needs(kernel, after, Aim::loop_exits);
       const BasicBlock& basic_block = kernel.basic_blocks[node.basic_block];
       for (int i = basic_block.end; i-- > basic_block.begin;) needs.pass_back(kernel.instructions[i], note, leaves);

@@ -5,7 +5,7 @@
 namespace roofcast::sass {
 namespace {
 
-/// The library routine that code from here calls first thing, after moving arguments, if it is a slow path.
+/// Names the library routine that code from here calls first thing, after moving arguments, if it is a slow path.
 std::string_view slow_path_at(const DecodedKernel& kernel, int index) {
   constexpr int longest_preparation = 12;
   const int end = std::min<int>(index + longest_preparation, static_cast<int>(kernel.instructions.size()));
@@ -61,7 +61,7 @@ void follow_zeros(const DecodedKernel& kernel, const Instruction& instruction, S
 }  // namespace
 
 void skip_slow_paths(DecodedKernel& kernel) {
-  SlotSet loaded;  // in the order of the addresses, which is near enough
+  SlotSet loaded;  // It is filled in the order of the addresses, which is near enough.
   SlotSet zeroed;
   for (int i = 0; i < kernel.instructions.size(); ++i) {
     Instruction& instruction = kernel.instructions[i];

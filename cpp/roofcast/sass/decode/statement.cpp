@@ -99,7 +99,7 @@ Operand read_operand(std::string_view text) {
   return operand;
 }
 
-/// The length of the first operand, which ends at a comma or a blank outside brackets.
+/// Returns the length of the first operand, which ends at a comma or a blank outside brackets.
 std::size_t operand_length(std::string_view text) {
   int depth = 0;
   for (std::size_t i = 0; i < text.size(); ++i) {

@@ -28,7 +28,7 @@ class Ordering {
   }
 
  private:
-  /// The members of a set that `start` reaches, each after all that it leads to.
+  /// Lists the members of a set that `start` reaches, each after all that it leads to.
   std::vector<int> post_order(int start, int set) {
     std::vector<int> finished;
     std::vector<std::pair<int, std::size_t>> stack{{start, 0}};

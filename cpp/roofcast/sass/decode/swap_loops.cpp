@@ -6,7 +6,7 @@
 namespace roofcast::sass {
 namespace {
 
-constexpr int longest_swap_loop = 96;  // instructions
+constexpr int longest_swap_loop = 96;  // The length is in instructions.
 
 bool writes_register(const Statement& statement, Register named) {
   const auto result = std::find_if(statement.operands.begin(), statement.operands.end(),
@@ -33,7 +33,7 @@ bool retries(const Statement& swap, std::span<const Statement> body) {
          std::none_of(body.begin(), body.end(), picks_extreme);
 }
 
-/// The innermost short loop round an instruction; empty if there is none.
+/// Returns the innermost short loop round an instruction, or an empty span if there is none.
 std::span<const Statement> loop_around(int index, std::span<const Statement> statements, const DecodedKernel& kernel) {
   for (int end = index + 1; end < std::min<int>(std::ssize(statements), index + longest_swap_loop); ++end) {
     const Instruction& last = kernel.instructions[end];

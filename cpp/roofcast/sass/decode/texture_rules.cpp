@@ -6,7 +6,8 @@
 namespace roofcast::sass::rules {
 namespace {
 
-/// The registers that hold a fetch's coordinates. Up to sm_89, two of them may be split over both source operands.
+/// Finds the registers that hold a fetch's coordinates. Up to sm_89, two of them may be split over both source
+/// operands.
 Pair coordinates(Lowering& to, const Operand& first, const Operand& second, bool flat) {
   const bool split =
       to.has("SCR") && !to.has("LL") && !to.has("LB") && !to.has("B") && second.is(Operand::Kind::value_register);
@@ -24,7 +25,7 @@ Slot texture_handle_of(Lowering& to, const Operand& second) {
   for (const Operand& operand : statement.operands) {
     if (operand.is(Operand::Kind::value_register) && operand.named.uniform) return to.bits(operand);
   }
-  const Operand* word = statement.find(Operand::Kind::number, 1);  // after the bank
+  const Operand* word = statement.find(Operand::Kind::number, 1);  // The word comes after the bank.
   if (to.has("B") || word == nullptr) return to.bits(second);
   return to.given({Given::Kind::bank_word, 4 * static_cast<u32>(word->bits)});
 }
@@ -90,7 +91,7 @@ void texture(Lowering& to) {
   while (results.size() < (surface ? 1 : 2) && to.peek().is(Operand::Kind::value_register))
     results.push_back(to.take());
   Operand first = to.take();
-  first.kind = Operand::Kind::value_register;  // a surface's coordinates stand in brackets
+  first.kind = Operand::Kind::value_register;  // A surface's coordinates stand in brackets.
   const Operand& second = to.take();
   const auto assign_channels = [&](const std::vector<Slot>& values) {
     for (int channel = 0; channel < std::ssize(values) && !results.empty(); ++channel)

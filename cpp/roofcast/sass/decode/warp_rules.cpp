@@ -7,7 +7,7 @@
 namespace roofcast::sass::rules {
 namespace {
 
-constexpr u32 cycles_per_clock_read = 32;  // only so that a loop that waits on the clock ends
+constexpr u32 cycles_per_clock_read = 32;  // This serves only to end a loop that waits on the clock.
 constexpr u32 max_warps_per_sm = 64;
 
 template <class... Inputs>
@@ -32,7 +32,7 @@ void in_groups(const u32* const* in, u32 active, u32* low, u32* high) {
   }
 }
 
-/// Among all active lanes, unless WARPSYNC.EXCLUSIVE has parted them.
+/// Works among all active lanes, unless WARPSYNC.EXCLUSIVE has parted them.
 template <LaneFunction Function, class... Inputs>
 Pair exchange_in_group(Lowering& to, Shape shape, Inputs... inputs) {
   const Slot members = std::exchange(to.exclusive_lanes, no_slot);
@@ -40,7 +40,7 @@ Pair exchange_in_group(Lowering& to, Shape shape, Inputs... inputs) {
   return exchange(to, shape, Vectorised<Function>::widest(), inputs...);
 }
 
-/// As PTX defines shfl.sync.
+/// Follows PTX's definition of shfl.sync.
 void shuffled(const u32* const* in, u32 /*active*/, u32* __restrict value, u32* __restrict in_range) {
   const u32 mode = in[3][0];
   const u32 *values = in[0], *distances = in[1], *bounds = in[2];
@@ -145,7 +145,7 @@ void shuffle(Lowering& to) {
   const Operand &in_range = to.take(), &destination = to.take();
   const Slot value = to.bits(to.take()), by = to.bits(to.take()), bounds = to.bits(to.take());
   const Slot mode = to.number(to.statement().choice({"IDX", "UP", "DOWN", "BFLY"}, 0));
-  // Apart, so that a test of the range does not depend on the values.
+  // The range is tested apart, so that the test does not depend on the values.
   const bool tests_range = in_range.named.index != true_predicate;
   const Slot inside =
       !tests_range ? no_slot

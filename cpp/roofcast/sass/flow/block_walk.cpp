@@ -14,7 +14,7 @@ namespace {
 constexpr int max_call_depth = 32;
 constexpr Effort basic_block_effort = 200;
 
-/// One call of a function. All threads advance together through its nodes, in their order, so threads that part at
+/// Runs one call of a function. All threads advance together through its nodes, in their order, so threads that part at
 /// a branch meet again at the first node that both sides reach.
 class Call {
  public:
@@ -146,7 +146,7 @@ class Call {
     return false;
   }
 
-  /// The threads that take a basic block's exit.
+  /// Returns the threads that take a basic block's exit.
   Mask decide(const Node& node, const Instruction& last, const Mask& mask, const Mask& passed) {
     Taint from = 0;
     for (const Slot slot : {last.guard, last.condition}) from |= slot == no_slot ? 0 : machine_[slot].taint;

@@ -15,13 +15,13 @@ constexpr std::size_t max_placements = 12;
 constexpr std::size_t max_unrolled_iterations = 16;
 constexpr std::size_t max_unrolled_accesses = 96;
 
-/// The iterations in which the warps went the same way.
+/// A path gathers the iterations in which the warps went the same way.
 struct Path {
   std::vector<const Iteration*> members;
-  double weight = 0;    ///< of the members
-  double size = 0;      ///< their mean
-  double accesses = 0;  ///< likewise
-  double trips = 0;     ///< with those of the rarer paths that it stands for
+  double weight = 0;  ///< The members weigh this much.
+  double size = 0;    ///< This and `accesses` are their means.
+  double accesses = 0;
+  double trips = 0;  ///< These include the trips of the rarer paths that it stands for.
 };
 
 std::vector<Path> paths_of(const std::vector<Iteration>& iterations, const Trace& trace, const Patterns& patterns) {
@@ -79,7 +79,7 @@ class Folder {
   /// Follows the nth execution of each instruction through the iterations. Tells whether all move as a whole.
   bool fit_motions() {
     struct Entry {
-      std::array<i32, 3> key;  ///< form, buffer, which execution
+      std::array<i32, 3> key;  ///< It holds the form, the buffer and the number of the execution.
       const Iteration* iteration;
       std::size_t access;
     };
@@ -192,7 +192,7 @@ class Folder {
   World& world_;
   int axis_;
   Trace::Position start_;
-  std::vector<Motion> motions_;  ///< by access, from the first of the loop
+  std::vector<Motion> motions_;  ///< Each access has one, counting from the first of the loop.
   Trace folded_;
 };
 

@@ -12,7 +12,7 @@ bool compares_pairs(const Comparison& comparison) { return comparison.effect->in
 i64 operand_of(const Comparison& comparison, std::size_t side, int thread) {
   const auto& operands = comparison.operands;
   if (compares_pairs(comparison)) {
-    // Far from the ends of the range, so that no difference overflows.
+    // Values stay far from the ends of the range, so that no difference overflows.
     const auto value = static_cast<i64>(joined_words(operands[2 * side], operands[2 * side + 1], thread));
     constexpr i64 bound = i64{1} << 60;
     return value < 0 && (comparison.relation & as_unsigned) != 0 ? bound : std::clamp(value, -bound, bound);

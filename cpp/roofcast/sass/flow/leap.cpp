@@ -17,7 +17,7 @@ constexpr i64 shortest_leap = 4;  // Running fewer iterations is as cheap as lea
 /// often.
 constexpr i64 mean_iterations = Progression::habit_iterations;
 
-/// The iterations before a comparison turns. It is unset if the comparison does not move evenly.
+/// Counts the iterations before a comparison turns. The result is unset if the comparison does not move evenly.
 std::optional<i64> iterations_before_turn(const Iterations& loop, const Comparison& first, const Comparison& second,
                                           const Comparison& third) {
   if (!third.effect->steers || (third.taint & loop.body.axis) == 0) return never;

@@ -65,7 +65,7 @@ std::optional<Counts> ends_by_search(Iterations& loop, const Counts& limits) {
   while (std::any_of(brackets.begin(), brackets.end(), is_open)) {
     for (std::size_t lane = 0; lane < seats.size(); ++lane) {
       const auto [stays, leaves, found] = brackets[lane];
-      // Steps of a half, not doublings, so as not to pass the end and land where a square has overflowed.
+      // Steps grow by a half and do not double, so as not to pass the end and land where a square has overflowed.
       const i64 ahead = found ? (stays + leaves) / 2 : std::min(stays + stays / 2 + 2, leaves - 1);
       seats[lane].block[0] = std::max<i64>(ahead, 0);
     }

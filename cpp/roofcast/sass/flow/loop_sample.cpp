@@ -21,8 +21,8 @@ Counts ends_of_warps(const Iterations& loop, const Counts& ends) {
   return latest;
 }
 
-/// Where nothing foreseeable tells iterations apart: cuts them into parts, also where warps leave, and runs a window of
-/// consecutive ones in the middle of each, which keeps the locality between neighbours.
+/// Serves where nothing foreseeable tells iterations apart. Cuts them into parts, also where warps leave, and runs a
+/// window of consecutive ones in the middle of each, which keeps the locality between neighbours.
 void sample_windows(Iterations& loop, const Counts& ends, i64 last) {
   constexpr u64 common_period = 12;  // A multiple of it meets each phase of 2, 3, 4 and 6 equally often.
   const i64 total = last - loop.next, parts = loop.must_save() ? 1 : 4, finest = loop.must_save() ? 1 : 16;
@@ -71,7 +71,7 @@ void run_picks(Iterations& loop, sampling::Sample& sample, const Counts& ends, i
   }
 }
 
-/// A sample's deviation, had it one iteration.
+/// Returns the deviation that a sample of one iteration would have.
 double spread_so_far(const Iterations& loop) {
   double sum = 0, squares = 0;
   for (const Iteration& iteration : loop.done) {

@@ -7,7 +7,7 @@
 namespace roofcast::sass {
 namespace {
 
-constexpr i64 open_ended_iterations = 34;  // enough for a loop over the bits of a word
+constexpr i64 open_ended_iterations = 34;  // This is enough for a loop over the bits of a word.
 constexpr Effort lane_effort = 12;
 
 /// Rare work matters only where it can be long: an inner loop, a call, or much code that a branch goes past.

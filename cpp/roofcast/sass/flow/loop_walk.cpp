@@ -60,7 +60,7 @@ class LoopWalk {
     unsuited,   ///< This way does not apply to the loop.
   };
 
-  /// The iterations that were run since the last skip. Leaps are exact, so they do not count as skips.
+  /// Counts the iterations that were run since the last skip. Leaps are exact, so they do not count as skips.
   [[nodiscard]] i64 unbroken() const { return std::ssize(loop_.done) - unbroken_from_; }
 
   void shorten() {
@@ -128,8 +128,8 @@ class LoopWalk {
            latest;
   }
 
-  /// Tells how many more iterations will take the path of the last two, if only linear comparisons steer. Unset if
-  /// those two differ.
+  /// Tells how many more iterations will take the path of the last two, if only linear comparisons steer. The result is
+  /// unset if those two differ.
   [[nodiscard]] std::optional<i64> horizon() const {
     const Seen &earlier = loop_.seen[1], &later = loop_.seen[2];
     const auto same = [](const Comparison& a, const Comparison& b) { return a.effect == b.effect && a.mask == b.mask; };
@@ -257,7 +257,8 @@ class LoopWalk {
     return loop_.on_reserve = world_.reserve > *reserve_floor_;
   }
 
-  /// The unbroken entries of `done` from the first of the longest up to the last of them, where that is most of them.
+  /// Finds the unbroken entries of `done` from the first of the longest up to the last of them, where that is most of
+  /// them.
   [[nodiscard]] std::pair<std::size_t, std::size_t> whole_periods() const {
     const auto ran = std::span(loop_.done).subspan(unbroken_from_);
     const auto by_size = [](const Iteration& a, const Iteration& b) { return a.size < b.size; };

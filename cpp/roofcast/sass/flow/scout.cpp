@@ -19,7 +19,7 @@ constexpr int notable_instructions = 6;   // A branch that hides so much straigh
 constexpr double slight_change = 0.03;    // It is a share of a point's work.
 constexpr double estimated_change = 0.5;  // This share is assumed where loops were only estimated.
 constexpr int max_weighings = 24;
-// How many times a point's work a branch must hide, to be worth a thorough census and then a warning.
+// A branch must hide so many times a point's work to be worth a thorough census, and then a warning.
 constexpr double suspect_factor = 1.3;
 constexpr double alarming_factor = 10;
 

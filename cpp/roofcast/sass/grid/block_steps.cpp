@@ -10,10 +10,11 @@
 namespace roofcast::sass {
 namespace {
 
-constexpr Effort stepping_effort = 70 * millisecond;  // of the whole walk, after which only neighbours are run
+// Once the whole walk has cost this, only neighbours are run.
+constexpr Effort stepping_effort = 70 * millisecond;
 constexpr i64 region_draws = 13;
 
-/// The blocks along one axis of the grid that pass through a given one.
+/// A line holds the blocks along one axis of the grid that pass through a given one.
 class Line {
  public:
   Line(Probes& probes, const Probe& anchor, int axis)
@@ -65,7 +66,7 @@ class Line {
                                                  : std::nullopt;
   }
 
-  /// From a neighbour; for a linear address, from any block on the line that has been run.
+  /// Takes the stride from a neighbour, or for a linear address from any block on the line that has been run.
   std::optional<i64> local_stride(i32 form) {
     std::vector<i64> others;
     const bool linear = (anchor_.first_accesses[form]->taint & taint::non_affine_along(axis_)) == 0;
@@ -86,8 +87,8 @@ class Line {
   /// The first and last blocks of a long axis are left out of fits, since indices are often clamped or wrapped there.
   [[nodiscard]] i64 margin() const { return length_ < 8 ? 0 : std::max<i64>(length_ / 24, 1); }
 
-  /// Whether blocks far away lie within half a stride of where it puts them, as they do despite rounding, or a whole
-  /// length of the axis from there, as after a cyclic shift.
+  /// Tells whether blocks far away lie within half a stride of where it puts them, as they do despite rounding, or a
+  /// whole length of the axis from there, as after a cyclic shift.
   bool holds_throughout(i32 form, i64 stride_bytes) {
     const auto stride = static_cast<double>(stride_bytes);
     const i64 extent_bytes = extent_of(*anchor_.first_accesses[form], probes_.world.patterns).bytes();
@@ -130,7 +131,7 @@ class Line {
     const auto local = local_stride(form);
     const bool random = (anchor_.first_accesses[form]->taint & probes_.world.memory.random_sources()) != 0;
     Motion motion = motion_so_far(form);
-    if (random && motion.whole) {  // each block is a single draw, so a few say little about the region
+    if (random && motion.whole) {  // Each block is a single draw, so a few say little about the region.
       for (i64 draw = 1; draw < region_draws && can_probe(); ++draw) access_at(form, length_ * draw / region_draws);
       motion = motion_so_far(form);
     }
@@ -151,7 +152,7 @@ class Line {
   std::set<i64> visited_;
 };
 
-/// The motion along one axis. An access that no two blocks on a line share moves as others to its buffer do.
+/// Finds the motion along one axis. An access that no two blocks on a line share moves as others to its buffer do.
 std::vector<GridMotion> motions_along(Probes& probes, const std::vector<const Probe*>& typical, int axis) {
   const auto form_count = static_cast<i32>(probes.world.kernel.forms.size());
   std::vector<GridMotion> motions(form_count);

@@ -15,7 +15,7 @@ struct Emitter::Cursor {
   std::size_t event = 0;
   std::size_t traced = 0;
 
-  /// The next event, if it is a note of this kind on this instruction.
+  /// Takes the next event, if it is a note of this kind on this instruction.
   const Event* take_note(Event::Kind kind, int instruction) {
     const std::vector<Event>& events = probe.trace.events;
     return event < events.size() && events[event].kind == kind && events[event].index == instruction ? &events[event++]

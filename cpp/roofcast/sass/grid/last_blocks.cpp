@@ -11,7 +11,7 @@ auto is_global(Direction direction, const DecodedKernel& kernel) {
   };
 }
 
-/// The end of the block's accesses if it draws none.
+/// Returns the end of the block's accesses if it draws none.
 auto ticket_of(const Probe& probe, const DecodedKernel& kernel) {
   return std::find_if(probe.trace.accesses.begin(), probe.trace.accesses.end(), [&](const TracedAccess& access) {
     return access.threads <= 1 && access.times <= 1 && is_global(Direction::atomic, kernel)(access);

@@ -9,27 +9,28 @@
 namespace roofcast::sass {
 namespace {
 
-constexpr i64 max_own_lanes = 1 << 16;  // addresses looked at in the block, and in all the distant ones
+// These two limit the addresses that are looked at in the block, and in all the distant ones.
+constexpr i64 max_own_lanes = 1 << 16;
 constexpr i64 max_distant_lanes = 1 << 15;
-constexpr double least_launch_distance = 0.1;  // nearer blocks may share data just for being neighbours
+constexpr double least_launch_distance = 0.1;  // Nearer blocks may share data just for being neighbours.
 constexpr int distance_octaves = 18;
 
-/// What became of the sectors that one instruction asked for.
+/// Counts what became of the sectors that one instruction asked for.
 struct Revisits {
   double sectors = 0;
-  std::array<double, distance_octaves> again{};  ///< by the bit width of the lines touched in between
-  double popular = 0;                            ///< new to the block, but touched by a distant one
+  std::array<double, distance_octaves> again{};  ///< The index is the bit width of the lines touched in between.
+  double popular = 0;                            ///< These are new to the block, but a distant one touched them.
   double again_by_chance = 0;
   double popular_by_chance = 0;
   double new_sectors = 0;
-  double in_known_line = 0;  ///< of those
+  double in_known_line = 0;  ///< These are among the new sectors.
   double in_known_line_by_chance = 0;
 };
 
 struct LineHistory {
-  unsigned own_sectors = 0;  ///< masks
+  unsigned own_sectors = 0;  ///< This and the next are masks.
   unsigned distant_sectors = 0;
-  // Of the last request that touched it:
+  // The rest describe the last request that touched it.
   unsigned request_sectors = 0;
   int octave = 0;
   i64 execution = -1;
@@ -38,7 +39,7 @@ struct LineHistory {
   int warp = -1;
 };
 
-/// A buffer that has scattered accesses.
+/// A table is a buffer that has scattered accesses.
 struct Table {
   Extent span{std::numeric_limits<i64>::max(), 0};
   double own_sectors = 0;
@@ -57,7 +58,8 @@ class LocalityMeter {
  public:
   LocalityMeter(const World& world, std::map<int, Table> tables) : world_(world), tables_(std::move(tables)) {}
 
-  /// The first of a block's executions on the tables, up to a number of addresses. The tables' spans grow by them.
+  /// Selects the first of a block's executions on the tables, up to a number of addresses. The tables' spans grow by
+  /// them.
   std::vector<Execution> select(const Probe& probe, i64 lanes) {
     std::vector<Execution> selected;
     for (const Execution& execution : probe.trace.executions) {
@@ -134,12 +136,12 @@ class LocalityMeter {
   const World& world_;
   std::map<int, Table> tables_;
   i64 executions_ = 0;
-  i64 clock_ = 0;  ///< the lines of all requests so far
+  i64 clock_ = 0;  ///< Counts the lines of all requests so far.
   i64 own_lines_ = 0;
   double distant_lines_ = 0;
 };
 
-/// The share of trials whose success chance does not explain.
+/// Returns the share of trials whose success chance does not explain.
 double beyond_chance(double successes, double by_chance, double trials) {
   return successes > by_chance ? (successes - by_chance) / (trials - by_chance) : 0;
 }
@@ -149,7 +151,7 @@ Locality locality_of(const Revisits& tally, double distant_bytes) {
   const double again = tally.sectors - tally.new_sectors;
   const double share = beyond_chance(again, tally.again_by_chance, tally.sectors);
   for (int octave = 0; octave < distance_octaves && share > 0; ++octave) {
-    const double lines = octave == 0 ? 0 : 0.75 * std::exp2(octave);  // the middle of the octave
+    const double lines = octave == 0 ? 0 : 0.75 * std::exp2(octave);  // This is the middle of the octave.
     if (tally.again[octave] > 0) locality.in_block.push_back({share * tally.again[octave] / again, lines * line_bytes});
   }
   locality.popular = {beyond_chance(tally.popular, tally.popular_by_chance, tally.new_sectors), distant_bytes};

@@ -12,7 +12,7 @@ Access& access_at(Workload& workload, const AccessPlace& place) {
   return block.accesses[block.operations[place.operation].access];
 }
 
-/// The bytes that one block moves by an access.
+/// Returns the bytes that one block moves by an access.
 double moved_bytes(Workload& workload, const AccessPlace& place) {
   const BlockClass& block = workload.classes[place.block_class];
   const Operation& operation = block.operations[place.operation];

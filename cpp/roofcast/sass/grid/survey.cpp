@@ -10,16 +10,16 @@ namespace {
 
 constexpr Effort census_effort = 400 * microsecond;
 constexpr Effort cheap_effort = millisecond;
-// For running every block: where they differ at all, and where the census is in doubt.
+// Running every block may cost the first where they differ at all, and the second where the census is in doubt.
 constexpr double easy_listing_effort = 25 * millisecond;
 constexpr double listing_effort = 120 * millisecond;
-constexpr Effort checking_effort = 4 * millisecond;  // beyond which a few alike blocks are proof enough
+constexpr Effort checking_effort = 4 * millisecond;  // Beyond this, a few alike blocks are proof enough.
 constexpr Effort surveying_effort = 56 * millisecond;
 constexpr double least_picks = 4;
 constexpr double usual_picks = 16;
 constexpr double varied_picks = 32;
 constexpr double most_picks = 256;
-constexpr i64 least_strata = 5;  // the inside of a plane and its faces
+constexpr i64 least_strata = 5;  // These cover the inside of a plane and its faces.
 constexpr i64 most_strata = 32;
 
 class Surveyor {
@@ -45,11 +45,11 @@ class Surveyor {
 
   /// Random contents are one draw of what the user stated, so there is no exact count to miss.
   [[nodiscard]] double tolerated_deviation() const {
-    constexpr double on_random_data = 0.075;  // well inside the model's own error
+    constexpr double on_random_data = 0.075;  // This lies well inside the model's own error.
     return is_random() ? on_random_data : sampling::doubtful_deviation;
   }
 
-  /// The grid without the axes along which nothing steers.
+  /// Returns the grid without the axes along which nothing steers.
   [[nodiscard]] sampling::Box steering_box() const {
     sampling::Box box{probes_.middle()};
     for (int axis = 0; axis < taint::grid_axes; ++axis) {
@@ -158,7 +158,7 @@ class Surveyor {
 
   Probes& probes_;
   World& world_;
-  bool scout_missed_ = false;  ///< the last round's probes met a condition that its scout did not
+  bool scout_missed_ = false;  ///< The last round's probes met a condition that its scout did not.
 };
 
 }  // namespace

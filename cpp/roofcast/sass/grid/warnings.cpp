@@ -10,7 +10,7 @@
 namespace roofcast::sass {
 namespace {
 
-constexpr double deciding_share = 0.1;  // of the work
+constexpr double deciding_share = 0.1;  // It is a share of the work.
 
 bool may_overrun(const Access& access, const BlockClass& block, const Workload& workload) {
   if (access.space != Space::global || access.buffer < 0 || workload.buffers[access.buffer].bytes == 0) return false;
@@ -22,8 +22,8 @@ bool may_overrun(const Access& access, const BlockClass& block, const Workload& 
   return farthest >= static_cast<double>(workload.buffers[access.buffer].bytes);
 }
 
-/// The guessed values that kept most threads out of a loop. Floats that kept all out are left aside: libraries have
-/// such loops for huge and tiny operands.
+/// Finds the guessed values that kept most threads out of a loop. Floats that kept all out are left aside: libraries
+/// have such loops for huge and tiny operands.
 Taint guesses_that_bar_loops(const World& world) {
   Taint guesses = 0;
   for (int basic_block = 0; basic_block < std::ssize(world.branchings); ++basic_block) {

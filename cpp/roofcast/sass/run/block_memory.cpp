@@ -7,7 +7,7 @@
 namespace roofcast::sass {
 namespace {
 
-constexpr std::size_t max_cells = 1 << 18;  // more than any shared memory; larger local frames wrap around
+constexpr std::size_t max_cells = 1 << 18;  // This exceeds any shared memory. Larger local frames wrap around.
 
 u32 byte_mask(int bytes) { return ~u32{0} >> (32 - 8 * bytes); }
 

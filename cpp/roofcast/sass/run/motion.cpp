@@ -9,11 +9,11 @@ namespace {
 constexpr std::size_t max_sightings = 12;
 
 struct Move {
-  i64 distance = 0;  ///< along the axis
+  i64 distance = 0;  ///< It is measured along the axis.
   i64 bytes = 0;
 };
 
-/// A stride near `bytes` that keeps the alignment that all the moves have.
+/// Finds a stride near `bytes` that keeps the alignment that all the moves have.
 i64 aligned_stride(double bytes, std::span<const Move> moves, int width_bytes) {
   i64 bits = line_bytes;
   for (const Move& move : moves) bits |= move.bytes;
@@ -22,7 +22,8 @@ i64 aligned_stride(double bytes, std::span<const Move> moves, int width_bytes) {
   return std::llround(bytes / static_cast<double>(unit)) * unit;
 }
 
-/// The region that the sightings were drawn from: a little more than they span, the more so the fewer the draws.
+/// Estimates the region that the sightings were drawn from: a little more than they span, the more so the fewer the
+/// draws.
 Extent region_around(std::span<const Sighting> sightings, const World& world, bool threads_differ, bool random) {
   const TracedAccess& first = *sightings[0].access;
   Extent all = extent_of(first, world.patterns);

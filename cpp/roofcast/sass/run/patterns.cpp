@@ -45,7 +45,7 @@ std::optional<Patterns::Shift> Patterns::shift(const Placement& from, const Plac
 }
 
 std::optional<Patterns::Shift> Patterns::shift_between(const Pattern& before, const Pattern& after) {
-  std::array<i64, max_block_threads> moves;  // filled up to `count`
+  std::array<i64, max_block_threads> moves;  // Only the first `count` are filled.
   std::size_t count = 0;
   i64 least = std::numeric_limits<i64>::max(), most = std::numeric_limits<i64>::min();
   for (std::size_t thread = 0; thread < before.size(); ++thread) {

@@ -52,7 +52,7 @@ void Value::simplify(const Mask& mask) {
   if (uniform()) return;
   const u32* lanes = words();
   const u32 word = lanes[mask.first()];
-  for (u32 rest = mask.warps; rest != 0;) {  // from the end, where a difference is likeliest
+  for (u32 rest = mask.warps; rest != 0;) {  // A difference is likeliest at the end, so this starts there.
     const std::size_t warp = std::bit_width(rest) - 1;
     if ((lanes_unlike(lanes + warp * warp_size, word) & mask.lanes[warp]) != 0) return;
     rest ^= 1U << warp;
