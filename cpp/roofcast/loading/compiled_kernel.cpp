@@ -14,7 +14,7 @@
 namespace roofcast {
 namespace {
 
-/// What the user's own build or launch needs for this much shared memory, which the prediction takes for granted.
+/// Says what the user's own build or launch needs for this much shared memory, which the prediction takes for granted.
 std::string shared_memory_note(const Resources& resources, const Architecture& architecture, bool built_here) {
   const std::int64_t total_bytes = resources.static_shared_bytes + resources.dynamic_shared_bytes;
   const std::int64_t limit_bytes = architecture.shared_per_block_bytes;
@@ -39,7 +39,7 @@ void check_grid_barrier(Workload& workload, const Device& device, bool recorded)
   if (std::ranges::none_of(workload.classes, has_barrier)) return;
   const std::int64_t resident =
       std::int64_t{device.sm_count} * blocks_per_sm(device.architecture, workload.block.count(), workload.resources);
-  if (resident == 0 || workload.grid.count() <= resident) return;  // the model says why no block fits
+  if (resident == 0 || workload.grid.count() <= resident) return;  // The model says why no block fits.
   const std::string cause = formatted(
       "{} has a grid barrier, so it needs a cooperative launch with all its blocks resident, and the {} holds {} of "
       "them",

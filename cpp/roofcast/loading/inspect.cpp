@@ -28,7 +28,7 @@ void keep_named(Findings& findings, const std::string& name, const std::string& 
   const std::vector<std::string> symbols = findings.names();
   if (symbols.empty()) return;
   std::vector<std::string> matches = matching_kernels(name, symbols);
-  if (matches.empty()) matches = {select_kernel(name, symbols, path)};  // throws, with the candidates
+  if (matches.empty()) matches = {select_kernel(name, symbols, path)};  // This throws, and names the candidates.
   const std::set<std::string> kept(matches.begin(), matches.end());
   std::erase_if(findings.records, [&](const KernelRecord& record) { return !kept.contains(record.name); });
   std::erase_if(findings.doubts, [&](const Doubt& doubt) {
@@ -84,7 +84,7 @@ Inspection inspect(const std::string& path, const InspectOptions& options) {
   Findings findings = file_findings(path, options.load, {architectures.begin(), architectures.end()});
   if (!options.load.name.empty())
     keep_named(findings, findings.instance.empty() ? options.load.name : findings.instance, path);
-  if (findings.records.empty() && findings.doubts.empty()) select_kernel("", {}, path);  // throws
+  if (findings.records.empty() && findings.doubts.empty()) select_kernel("", {}, path);  // This throws.
   if (findings.records.empty()) fail_with_doubts(path, findings.doubts);
 
   Inspection inspection{path, std::move(findings.records), {}, {}};

@@ -10,7 +10,7 @@
 namespace roofcast {
 namespace {
 
-/// Machine code that cannot be made again, as the listings of one or more targets.
+/// Holds machine code that cannot be made again, as the listings of one or more targets.
 class ListingOrigin final : public CodeOrigin {
  public:
   ListingOrigin(std::vector<std::string> listings, std::string path, std::string symbol)
@@ -52,7 +52,7 @@ class ListingOrigin final : public CodeOrigin {
   std::string symbol_;
 };
 
-/// A cubin, which becomes a listing when that is asked for.
+/// Holds a cubin, which becomes a listing when that is asked for.
 class CubinOrigin final : public CodeOrigin {
  public:
   explicit CubinOrigin(KernelCubin kernel)

@@ -34,7 +34,8 @@ std::shared_ptr<const Kernel> load_described(std::string_view text, const std::s
                                              const LoadOptions& options) {
   auto description = parse_description(text, path);
   if (!options.resources.empty()) return with_logged_resources(std::move(description), options);
-  if (!options.name.empty()) select_kernel(options.name, {description->name()}, path);  // throws if it is another
+  // This throws if the name is another.
+  if (!options.name.empty()) select_kernel(options.name, {description->name()}, path);
   return description;
 }
 

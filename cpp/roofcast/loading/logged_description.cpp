@@ -45,7 +45,8 @@ std::shared_ptr<const Description> with_logged_resources(std::shared_ptr<const D
     if (symbols.size() > 1) wanted = select_kernel(wanted, symbols, options.resources);
   }
   Inspection inspection = inspect(options.resources, {.load = {.name = wanted}});
-  select_kernel(wanted, Findings{inspection.kernels, {}}.names(), options.resources);  // throws if ambiguous
+  // This throws if the name is ambiguous.
+  select_kernel(wanted, Findings{inspection.kernels, {}}.names(), options.resources);
   return std::make_shared<LoggedDescription>(std::move(description), std::move(inspection.kernels),
                                              std::move(inspection.warnings));
 }

@@ -19,11 +19,11 @@ void ignoring_errors(const Work& work) {
   try {
     work();
   } catch (const Error&) {
-    return;  // the kernel meets the same error when its code is asked for
+    return;  // The kernel meets the same error when its code is asked for.
   }
 }
 
-/// Kernels that wait for their listings, with each distinct cubin held once.
+/// Collects kernels that wait for their listings, and holds each distinct cubin once.
 class WaitingKernels {
  public:
   explicit WaitingKernels(int compute_capability) : compute_capability_(compute_capability) {}
@@ -62,7 +62,7 @@ class WaitingKernels {
   };
 
   int compute_capability_;
-  std::map<std::string, std::size_t> cubins_;  ///< each with the index of its part, which views its bytes
+  std::map<std::string, std::size_t> cubins_;  ///< Each has the index of its part, which views its bytes.
   std::size_t held_bytes_ = 0;
   std::vector<toolchain::CubinPart> parts_;
   std::vector<Waiting> waiting_;

@@ -10,7 +10,7 @@ namespace {
 
 constexpr int pack_format = 1;
 
-// The fields: the format, the origin's own fields, the register limit, then pairs of compute capability and listing.
+// The fields are the format, the origin's own fields, the register limit, then pairs of compute capability and listing.
 constexpr std::size_t fixed_pack_fields = 3;
 
 int packed_number(std::string_view text) { return static_cast<int>(leading_number(text).value_or(0) & 0xffff); }

@@ -33,7 +33,7 @@ std::map<std::string, std::string> decode_pairs(std::string_view bytes) {
   return pairs;
 }
 
-/// The part of a kernel's name that C++ can instantiate; empty if it has no template arguments.
+/// Returns the part of a kernel's name that C++ can instantiate. It is empty if the name has no template arguments.
 std::string instance_of(const std::string& name) {
   std::string instance = short_name(name);
   const bool is_code = instance.find_first_of(";#\n\"") != std::string::npos;
@@ -84,7 +84,8 @@ std::pair<toolchain::Compiled, std::string> SourceOrigin::compiled(toolchain::Co
   // If the name cannot be instantiated from outside, the source may still do it, in a namespace or as an overload.
   const std::string instance = instance_of(name_);
   const Fields already_there{"instantiated", toolchain::digest(source_.text), source_.path, instance};
-  const bool has_instances = source_.text.find("template __global__") != std::string::npos;  // one build serves all
+  // One build then serves all.
+  const bool has_instances = source_.text.find("template __global__") != std::string::npos;
   if (!instance.empty() && (has_instances || toolchain::cache_lookup(already_there))) {
     toolchain::Compiled code = compile("");
     const auto matches = matching_kernels(name_, kernels_in(code, source_.path));
@@ -115,7 +116,8 @@ std::string SourceOrigin::remarks(const toolchain::Compiled& compiled, const std
     const auto& types = entry->parameter_types;
     const toolchain::DeclaredKernel declared = toolchain::declaration_of(source_.text, symbol, types.size());
     for (std::size_t i = 0; i < types.size(); ++i) {
-      const std::string& pointer = declared.pointer_types[i];  // an extern "C" kernel's symbol does not show it
+      // The symbol of an extern "C" kernel does not show it.
+      const std::string& pointer = declared.pointer_types[i];
       text += parameter_remark(i, declared.parameter_names[i], pointer.empty() ? types[i] : pointer);
     }
   }
@@ -145,7 +147,7 @@ OriginPointer source_origin(toolchain::Source source, const std::string& name) {
 OriginPointer unpack_source_origin(const Fields& fields) {
   if (fields.size() != 9) fail("the packed kernel is damaged");
   toolchain::Source source{fields[2], fields[4], fields[3], {}, decode_list(fields[6]), {}, decode_pairs(fields[8])};
-  toolchain::add_flags(decode_list(fields[7]), source);  // older packs hold them as they were given
+  toolchain::add_flags(decode_list(fields[7]), source);  // Older packs hold them as they were given.
   for (const auto& [macro, value] : decode_pairs(fields[5])) source.defines[macro] = value;
   return source_origin(std::move(source), fields[1]);
 }

@@ -16,15 +16,15 @@ namespace roofcast {
 namespace {
 
 struct Variant {
-  std::size_t index = 0;  ///< among the kernels
+  std::size_t index = 0;  ///< It indexes the kernels.
   const SourceOrigin* origin = nullptr;
   toolchain::CompileRequest request;
   std::string suffix;
-  toolchain::Compiled compiled{};  ///< only as far as PTX
+  toolchain::Compiled compiled{};  ///< It is compiled only as far as PTX.
   std::string symbol{};
   toolchain::Fields key{};
   std::string own_ptx{};
-  std::string listing{};  ///< empty: it is built alone, when it is needed
+  std::string listing{};  ///< If it is empty, the variant is built alone when it is needed.
 };
 
 /// The variants must have `common_ptx` in common. Those that ptxas refuses by name are left to fail alone.
@@ -85,7 +85,7 @@ std::vector<std::shared_ptr<const Kernel>> build_together(std::vector<std::share
                                                           const std::function<bool()>& stopped) {
   std::vector<Variant> variants;
   variants.reserve(kernels.size());
-  // By their common PTX, options and register limit.
+  // They are grouped by their common PTX, options and register limit.
   std::map<std::tuple<std::string, std::vector<std::string>, int>, std::vector<Variant*>> groups;
   for (std::size_t index = 0; index < kernels.size() && kernels.size() > 1; ++index) {
     if (stopped && stopped()) return kernels;
@@ -111,7 +111,7 @@ std::vector<std::shared_ptr<const Kernel>> build_together(std::vector<std::share
       kernels[variant.index] = std::make_shared<const CompiledKernel>(variant.origin->with_macros({}),
                                                                       variant.request.register_limit, listings);
     } catch (const Error&) {
-      continue;  // its code cannot be decoded, which it will say for itself
+      continue;  // Its code cannot be decoded, which it will say for itself.
     }
   }
   return kernels;

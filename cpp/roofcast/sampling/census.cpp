@@ -9,11 +9,13 @@ namespace roofcast::sampling {
 namespace {
 
 constexpr std::int64_t parts_per_split = 8;
-constexpr double even_work = 0.1;        // the spread of its corners' work up to which a box is taken by its middle
-constexpr double negligible_box = 1e-4;  // likewise of the whole space's work, were it all as that of the busiest point
+constexpr double even_work = 0.1;  // A box is taken by its middle up to this spread of its corners' work.
+// The same holds up to this share of the whole space's work, were it all as that of the busiest point.
+constexpr double negligible_box = 1e-4;
 constexpr std::size_t batch_points = 1024;
 
-/// The corners of a box, each once, and how far apart in that list the two ends of each axis are; 0 for a flat one.
+/// Holds the corners of a box, each once, and how far apart in that list the two ends of each axis are. A flat axis has
+/// 0.
 struct Corners {
   std::array<Index, 1 << space_axes> points{};
   std::size_t count = 1;
@@ -90,7 +92,7 @@ class CensusTaker {
     return parts;
   }
 
-  /// The longest axis along which two corners differ, or -1.
+  /// Returns the longest axis along which two corners differ, or -1.
   [[nodiscard]] int axis_to_split(const Box& box, const Corners& corners, std::span<const Reading> readings) const {
     const auto differ = [&](const Reading& a, const Reading& b) {
       const double rise = std::abs(a.work - b.work);
@@ -154,7 +156,7 @@ class CensusTaker {
     box.for_each([&](const Index& index) { enlist(index, 1); });
   }
 
-  /// One point from anywhere in each of equal parts.
+  /// Draws one point from anywhere in each of equal parts.
   void draw(const Box& box, double draws) {
     for (std::int64_t i = 0; i < static_cast<std::int64_t>(draws); ++i)
       enlist(
@@ -182,9 +184,9 @@ class CensusTaker {
   Reader& reader_;
   Strata strata_;
   double most_work_ = 0;
-  std::vector<Box> open_;  ///< boxes whose corners do not tell what lies between them
+  std::vector<Box> open_;  ///< The corners of these boxes do not tell what lies between them.
   std::vector<Index> listed_;
-  std::vector<double> listed_points_;  ///< that each stands for
+  std::vector<double> listed_points_;  ///< Each listed point stands for so many.
 };
 
 }  // namespace

@@ -17,7 +17,7 @@ void absorb(Cluster& into, const Cluster& other) {
   into.members.insert(into.members.end(), other.members.begin(), other.members.end());
 }
 
-/// Sorted by size, with equal items joined, and near ones too where there are very many.
+/// Sorts by size, and joins equal items, and near ones too where there are very many.
 std::vector<Cluster> first_clusters(const std::vector<Weighted>& items) {
   constexpr std::size_t many = 64;
   std::vector<Cluster> singles, clusters;

@@ -11,7 +11,7 @@ namespace {
 
 constexpr int checking_draws = 3;
 
-/// How many positions, `unit` apart, all addresses move evenly over: by galloping, then bisection.
+/// Finds over how many positions, `unit` apart, all addresses move evenly. It gallops, and then bisects.
 std::int64_t even_run(const std::vector<Displacement>& addresses, std::int64_t unit, std::int64_t limit) {
   const auto fits = [&](std::int64_t count) {
     return std::all_of(addresses.begin(), addresses.end(), [&](const Displacement& moved) {

@@ -11,10 +11,12 @@ namespace {
 
 constexpr double least_unsure_picks = 4;
 constexpr double slight_share = 0.01;
-constexpr double large_share = 0.15;    // of the work: such a stratum gets two picks, to show whether they differ
-constexpr double notable_share = 0.03;  // likewise, if that is much more than its readings showed
+// A stratum with this share of the work gets two picks, to show whether they differ.
+constexpr double large_share = 0.15;
+// So does one with this share, if that is much more than its readings showed.
+constexpr double notable_share = 0.03;
 
-/// The point whose work is nearest the mean, and of equals the one nearest the middle of the space, which is most
+/// Picks the point whose work is nearest the mean, and of equals the one nearest the middle of the space, which is most
 /// likely to have been measured already and to have neighbours like itself.
 Pick typical_pick(const Stratum& stratum, const Box& space) {
   const Index middle = space.at(0.5);
@@ -38,13 +40,13 @@ Pick typical_pick(const Stratum& stratum, const Box& space) {
   return best;
 }
 
-/// A place in [0, 1) anywhere within part `rank` of `count`, which is a power of two. Doubling the count keeps all
-/// places, and they mirror each other about the middle, so that a trend cancels.
+/// Returns a place in [0, 1) anywhere within part `rank` of `count`, which is a power of two. Doubling the count keeps
+/// all places, and they mirror each other about the middle, so that a trend cancels.
 double place_of(std::int64_t rank, std::int64_t count) {
   if (count == 1) return 0.5;
   if (2 * rank >= count) return 1 - place_of(count - 1 - rank, count);
   const auto parts = static_cast<double>(count);
-  if (count == 2) return (3 - std::sqrt(3.0)) / 6;  // Gauss's two points, which even out a bend as well
+  if (count == 2) return (3 - std::sqrt(3.0)) / 6;  // Gauss's two points even out a bend as well.
   const double earlier = place_of(rank / 2, count / 2);
   if (static_cast<std::int64_t>(earlier * parts) == rank) return earlier;
   return (static_cast<double>(rank) + chance(rank, count)) / parts;
@@ -172,8 +174,8 @@ double Sample::Part::total() const {
   return sum;
 }
 
-// From the differences between neighbours, since each pick lies in a part of its own.
-// A steady trend cancels in the sample, so with four picks or more it is left out.
+// The spread comes from the differences between neighbours, since each pick lies in a part of its own. A steady trend
+// cancels in the sample, so with four picks or more it is left out.
 double Sample::Part::measure_spread() const {
   const auto count = static_cast<double>(picks.size());
   if (count < 2 || total() == 0) return 0;
@@ -201,7 +203,8 @@ double Sample::variance_of(const Part& part) const {
   const double spread =
       weights == 0 ? part.spread
                    : ((count - 1) * part.spread + borrowed_picks * spreads / weights) / (count - 1 + borrowed_picks);
-  const double expected = part.stratum->unsure ? std::pow(census_.unsure_spread / count, 2) : 0;  // fades as picks tell
+  // The expectation fades as the picks tell more.
+  const double expected = part.stratum->unsure ? std::pow(census_.unsure_spread / count, 2) : 0;
   return (spread + expected) * std::pow(part.total(), 2) * (1 / count - 1 / part.stratum->points);
 }
 

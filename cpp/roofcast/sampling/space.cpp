@@ -12,7 +12,8 @@ double Box::points() const {
 Index Box::last() const { return {first[0] + count[0] - 1, first[1] + count[1] - 1, first[2] + count[2] - 1}; }
 
 Index Box::at(double share) const {
-  constexpr std::array<double, space_axes> turns{104'729.618034, 7'919.414214, 15'013.732051};  // large, irrational
+  // They are large and irrational.
+  constexpr std::array<double, space_axes> turns{104'729.618034, 7'919.414214, 15'013.732051};
   const auto longest = std::max_element(count.begin(), count.end()) - count.begin();
   Index index = first;
   for (int axis = 0; axis < space_axes; ++axis) {

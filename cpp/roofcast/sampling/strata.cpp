@@ -10,11 +10,11 @@
 namespace roofcast::sampling {
 namespace {
 
-constexpr std::size_t max_cells = 2048;  // in one stratum
+constexpr std::size_t max_cells = 2048;  // The limit holds for one stratum.
 constexpr std::size_t max_keys_and_levels = 1024;
 constexpr double negligible_work = 0.002;
 
-/// Four levels to a doubling: a float's exponent and the first two bits after it.
+/// A doubling has four levels, from a float's exponent and the first two bits after it.
 int work_level(double work) { return static_cast<int>(std::bit_cast<std::uint32_t>(static_cast<float>(work)) >> 21); }
 
 /// One of the two stands for both, by a chance that follows their points.
@@ -51,7 +51,7 @@ void join_by_work(std::span<Stratum> strata, std::size_t limit, std::vector<Stra
 /// A few points with little to do, such as a grid's corners, count as those of the stratum with the next most work.
 void drop_slight(std::vector<Stratum>& strata, double all_points) {
   constexpr double much_more = 20;
-  double spare_work = 0;  // that all of them together may misstate
+  double spare_work = 0;  // All of them together may misstate this much.
   for (const Stratum& stratum : strata) spare_work += 2 * negligible_work * stratum.points * stratum.work;
   for (std::size_t i = strata.size(); i-- > 0;) {
     const Stratum& slight = strata[i];

@@ -11,8 +11,9 @@
 namespace roofcast::description {
 namespace {
 
-constexpr double negligible_error = 0.008;  // of the work: each further kind costs a sweep as much as the first
-constexpr double few_blocks = 1000;         // about a wave, in which each block counts
+// This share of the work may be misstated, since each further kind costs a sweep as much as the first.
+constexpr double negligible_error = 0.008;
+constexpr double few_blocks = 1000;  // So many are about a wave, in which each block counts.
 constexpr double usual_blocks = 8;
 constexpr double tolerated_access_error = 0.02;
 
@@ -26,7 +27,7 @@ void for_each_instruction(const Plan& plan, const Visit& visit) {
   }
 }
 
-/// The blocks of a launch, as a space.
+/// Presents the blocks of a launch as a space.
 class Grid {
  public:
   Grid(const Plan& plan, Sampler& sampler)
@@ -83,7 +84,7 @@ class Grid {
     return reading;
   }
 
-  /// Whether `is_entered` holds for each guard of a loop that depends on the block.
+  /// Returns whether `is_entered` holds for each guard of a loop that depends on the block.
   template <class Predicate>
   [[nodiscard]] bool all_loop_guards(const Predicate& is_entered) const {
     for (int guard = 0; guard < std::ssize(plan_.guards); ++guard) {
@@ -107,7 +108,7 @@ class Grid {
   }
 
   sampling::Box space;
-  bool thorough = false;  ///< the block decides if a loop runs, or how long
+  bool thorough = false;  ///< If set, the block decides whether a loop runs, or how long.
 
  private:
   struct Instructions {
@@ -115,7 +116,7 @@ class Grid {
     double accesses = 0;
   };
 
-  /// The warps plus the threads, in warps, that may run: outside all guards, and then within each.
+  /// Returns the warps plus the threads, in warps, that may run: outside all guards, and then within each.
   std::vector<double> threads_within_guards(const Point& point) {
     std::vector<ThreadMask> passing{all_threads(sampler_)};
     for (const Guard& guard : plan_.guards) {
@@ -140,10 +141,10 @@ class Grid {
   const Plan& plan_;
   Sampler& sampler_;
   Comparisons comparisons_;
-  bool turns_ = false;                                        ///< some condition or loop depends on a counter
-  bool bounds_vary_ = false;                                  ///< the trips of some loop depend on the block
-  std::map<std::pair<int, int>, Instructions> instructions_;  ///< by guard and loop
-  std::vector<bool> entered_;                                 ///< by guard
+  bool turns_ = false;                                        ///< If set, some condition or loop depends on a counter.
+  bool bounds_vary_ = false;                                  ///< If set, the trips of some loop depend on the block.
+  std::map<std::pair<int, int>, Instructions> instructions_;  ///< The key is a guard and a loop.
+  std::vector<bool> entered_;                                 ///< Each guard has one.
   std::map<std::uint64_t, std::vector<double>> threads_by_sides_;
   std::vector<double> iterations_;
 };

@@ -11,8 +11,8 @@ namespace roofcast::description {
 namespace {
 
 constexpr double usual_readings = 512;
-constexpr double threads_per_reading = 128;  // in cost
-constexpr double readings_per_measure = 8;   // in cost
+constexpr double threads_per_reading = 128;  // So many threads cost as much as one reading.
+constexpr double readings_per_measure = 8;   // A measure costs as much as so many readings.
 constexpr double most_unsure_picks = 4096;
 constexpr std::size_t max_strata = 16;
 

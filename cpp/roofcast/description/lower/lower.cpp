@@ -82,7 +82,7 @@ class ClassWriter {
   BlockState& state_;
   BlockClass block_;
   AddressBuilder addresses_;
-  double mean_scale_;  ///< for whatever lies outside all loops, and for the outermost ones
+  double mean_scale_;  ///< It applies to whatever lies outside all loops, and to the outermost ones.
   std::vector<OpenLoop> open_;
   double scale_ = 1;
 };
@@ -90,7 +90,7 @@ class ClassWriter {
 }  // namespace
 
 Workload lower(const Program& program, const Setting& setting, const Architecture& architecture) {
-  if (setting.block.count() > max_block_threads) {  // no card launches it, and the model says so
+  if (setting.block.count() > max_block_threads) {  // No card launches it, and the model says so.
     return {.kernel = program.name,
             .grid = setting.grid,
             .block = setting.block,

@@ -11,16 +11,16 @@
 namespace roofcast::description {
 namespace {
 
-constexpr double few_points = 32;         // are all looked at, with no census
-constexpr double listed_points = 16'384;  // are all read, whatever they guard
+constexpr double few_points = 32;         // So few are all looked at, with no census.
+constexpr double listed_points = 16'384;  // So many are all read, whatever they guard.
 constexpr double longest_axis = 0x1p60;
 
 double trips_over(double distance, const PlannedLoop& loop) {
   return std::max(0.0, std::ceil(distance / static_cast<double>(loop.step)));
 }
 
-/// The iterations of a loop and of those around it, as a space. Its axes are the counters that something depends on;
-/// every other loop only multiplies the weight of a point.
+/// Presents the iterations of a loop and of those around it as a space. Its axes are the counters that something
+/// depends on; every other loop only multiplies the weight of a point.
 class Nest {
  public:
   Nest(const Plan& plan, Sampler& sampler, const Point& block, int guard, int loop)
@@ -30,7 +30,7 @@ class Nest {
       const std::vector<Condition>& own = plan.guards[at].conditions;
       for (auto condition = own.rbegin(); condition != own.rend(); ++condition) conditions.push_back(&*condition);
     }
-    // Outermost first, since those may keep an inner one from dividing by zero.
+    // The outermost come first, since those may keep an inner one from dividing by zero.
     for (auto each = conditions.rbegin(); each != conditions.rend() && is_passable(); ++each) add(**each);
     for (int at = loop; at >= 0 && is_passable(); at = plan.loops[at].parent) add(plan.loops[at]);
   }
@@ -64,7 +64,7 @@ class Nest {
   struct Axis {
     const PlannedLoop* loop = nullptr;
     std::int64_t count = 1;
-    bool ragged = false;  ///< its trips differ between the iterations around it
+    bool ragged = false;  ///< If set, its trips differ between the iterations around it.
   };
 
   void add(const Condition& condition) {
@@ -77,7 +77,7 @@ class Nest {
     comparisons_.add_truth(condition.form);
   }
 
-  /// Innermost first, so that it is known by then whether anything depends on this loop's counter.
+  /// The innermost comes first, so that it is known by then whether anything depends on this loop's counter.
   void add(const PlannedLoop& loop) {
     const bool is_axis = (comparisons_.depends >> loop.depth & 1U) != 0;
     const bool ragged = (sampler_.symbols().depends(loop.distance) & on_loops) != 0;
@@ -121,12 +121,12 @@ class Nest {
   Sampler& sampler_;
   Point block_;
   Comparisons comparisons_;
-  ThreadMask steady_{};  ///< who passes the conditions that no loop changes
+  ThreadMask steady_{};  ///< These pass the conditions that no loop changes.
   std::vector<const Condition*> varying_;
   std::vector<Axis> axes_;
   std::vector<const PlannedLoop*> multipliers_;
   sampling::Box space_;
-  bool even_ = true;  ///< each axis of the space is one counter, over its whole range
+  bool even_ = true;  ///< If set, each axis of the space is one counter, over its whole range.
 };
 
 void add_passes(Passes& sum, const Passes& passes, double points) {

@@ -5,15 +5,15 @@
 namespace roofcast::description {
 namespace {
 
-// Seen in the code of nvcc 13; docs/descriptions.md says for which kernels.
+// These were seen in the code of nvcc 13; docs/descriptions.md says for which kernels.
 constexpr int index_registers = 8;
 constexpr int most_pointers = 2;
-constexpr double share_for_early_loads = 0.25;  // on top of what is needed
+constexpr double share_for_early_loads = 0.25;  // It comes on top of what is needed.
 constexpr double share_given_up_for_a_warp = 0.125;
 constexpr int read_only_early_loads = 64;
 constexpr int fewest_registers = 16;
 
-/// The most registers with which each scheduler holds `warps`.
+/// Returns the most registers with which each scheduler holds `warps`.
 int registers_for(int warps, const Architecture& architecture) {
   const int per_warp = architecture.registers_per_sm / architecture.schedulers / warps;
   return per_warp / architecture.register_allocation_unit * architecture.register_allocation_unit / warp_size;
@@ -58,7 +58,7 @@ Pressure pressure_of(const Plan& plan, std::span<const Run> basic_block) {
     pressure.read_only |= reference.own_address;
     named = std::min(held, named + static_cast<int>(std::min<double>(words, reference.named_registers)));
   }
-  pressure.operands = fragments ? named : named - named / 2;  // scalars need not all be there at once
+  pressure.operands = fragments ? named : named - named / 2;  // Scalars need not all be there at once.
   pressure.needed =
       index_registers + 2 * std::min(pointers, most_pointers) + held - named + pressure.operands + pressure.kept;
   return pressure;

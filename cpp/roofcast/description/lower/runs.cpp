@@ -218,7 +218,7 @@ void merge_accesses(const Plan& plan, std::vector<Run>& basic_block) {
       redirect(std::span(basic_block).subspan(index + 1), dropped.signals, kept.operation.signals);
       basic_block.erase(basic_block.begin() + index);
       index = *into - 1;
-    } else {  // a store waits for both values
+    } else {  // A store waits for both values.
       kept.operation.waits |= dropped.waits;
       basic_block[index] = std::move(kept);
       basic_block.erase(basic_block.begin() + *into);

@@ -12,10 +12,10 @@
 namespace roofcast::description {
 namespace {
 
-constexpr float arithmetic_issue_distance = 4;  // between dependent instructions, from Volta on
+constexpr float arithmetic_issue_distance = 4;  // Dependent instructions lie this far apart, from Volta on.
 constexpr double most_copies = 1e9;
 
-/// Straight code within which instructions can be reordered, and what ends it.
+/// Holds straight code within which instructions can be reordered, and what ends it.
 struct BasicBlock {
   std::vector<Run> runs;
   Run end;
@@ -143,7 +143,7 @@ void chain_arithmetic(std::vector<Run>& runs) {
       next.waits |= token_bit(result_token);
       next.interleaved |= next.count > 1;
     } else if (operation.pipe != Pipe::uniform) {
-      const float neighbours = operation.waits == 0 && operation.flops == 0 ? 2 : 1;  // indices come in pairs
+      const float neighbours = operation.waits == 0 && operation.flops == 0 ? 2 : 1;  // Indices come in pairs.
       operation.stall_cycles =
           static_cast<std::uint8_t>(std::ceil(arithmetic_issue_distance / neighbours / operation.count));
     }
@@ -163,7 +163,7 @@ std::vector<Run> schedule(Plan& plan, const Setting& setting, const Architecture
   std::vector<BasicBlock> basic_blocks(1);
   std::vector<int> loops;
   cut_into_basic_blocks(plan, plan.body, loops, basic_blocks);
-  basic_blocks.back().end = std::move(basic_blocks.back().runs.back());  // the exit
+  basic_blocks.back().end = std::move(basic_blocks.back().runs.back());  // The last run is the exit.
   basic_blocks.back().runs.pop_back();
 
   std::vector<Pressure> pressures;

@@ -48,9 +48,10 @@ Recipe library_recipe(Op op, Arithmetic type) {
 
 Recipe operator_recipe(Op op, Arithmetic type, bool fast, Divisor divisor) {
   if (op == Op::shuffle) return {{{Pipe::shuffle, type == Arithmetic::f64 ? 2 : 1}}};
-  if (op == Op::logical_not || op == Op::logical_and || op == Op::logical_or) return {};  // part of a comparison
+  // They are part of a comparison.
+  if (op == Op::logical_not || op == Op::logical_and || op == Op::logical_or) return {};
   if (type == Arithmetic::integer) return integer_recipe(op, divisor);
-  if (op == Op::negate || op == Op::abs) return {};  // operand modifiers
+  if (op == Op::negate || op == Op::abs) return {};  // These are operand modifiers.
   const bool scales = op == Op::divide && divisor == Divisor::power_of_two;
   if (op == Op::add || op == Op::subtract || op == Op::multiply || scales) return {{{pipe_of(type), 1, 1}}};
   if (op == Op::floor || op == Op::ceil) return {{{Pipe::special, 1}}};

@@ -56,7 +56,7 @@ void Planner::wait_for(Token token, NodeId outstanding) {
   add({.operation = {.counted_token = token, .outstanding = most}, .varies = open_loops()});
 }
 
-// Work that the description does not spell out; it is taken to need every load so far.
+// Adds work that the description does not spell out. It is taken to need every load so far.
 void Planner::arithmetic(const Statement& statement) {
   constexpr std::int64_t most = 1 << 24;
   const auto type = static_cast<Arithmetic>(program_.tree[statement.arguments[0]].value.as_integer());

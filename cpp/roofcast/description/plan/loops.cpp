@@ -11,7 +11,7 @@ namespace {
 
 constexpr double longest_repeated_loop = 256;
 
-/// Whether an address from `first` on depends on the loop in a way that no stride describes.
+/// Returns whether an address from `first` on depends on the loop in a way that no stride describes.
 bool has_irregular_address(const Plan& plan, std::size_t first, Dependence loop) {
   return std::any_of(plan.references.begin() + static_cast<std::ptrdiff_t>(first), plan.references.end(),
                      [&](const Reference& reference) {
@@ -208,7 +208,7 @@ void Planner::close_loop(const Statement& statement, const Trips& trips, std::si
   }
   guard_ = frame.outer_guard;
   frames_.pop_back();
-  if (loop.rolled) {  // the test before the first trip, and the remainder of a loop that is unrolled in part
+  if (loop.rolled) {  // It has a test before the first trip, and a remainder if it is unrolled in part.
     add({.operation = {.pipe = Pipe::integer, .stall_cycles = 2, .count = factor > 1 ? 7.0F : 2.0F}});
     add({.operation = {.stall_cycles = 5, .count = factor > 1 ? 3.0F : 1.0F}});
   }

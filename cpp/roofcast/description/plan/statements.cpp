@@ -9,7 +9,7 @@ namespace roofcast::description {
 namespace {
 
 constexpr std::int64_t largest_array_bytes = std::int64_t{1} << 46;
-constexpr std::int64_t largest_private_bytes = 512 << 10;  // CUDA's limit on a thread's local memory
+constexpr std::int64_t largest_private_bytes = 512 << 10;  // CUDA limits a thread's local memory to this.
 
 }  // namespace
 
@@ -103,7 +103,8 @@ void Planner::declare(const Statement& statement) {
   if (holds_data) held_registers_ += words;
   if (statement.value == no_node) return;
   if (variable.sides.empty()) return assign({.slot = statement.slot, .index = {Linear()}}, statement.value);
-  add(Recipe{{{Pipe::integer, 1}}}, {.lanes = ceil_div(words, 2), .varies = open_loops()});  // zeroed in pairs
+  // They are zeroed in pairs.
+  add(Recipe{{{Pipe::integer, 1}}}, {.lanes = ceil_div(words, 2), .varies = open_loops()});
 }
 
 void Planner::assign(const Element& target, NodeId source) {

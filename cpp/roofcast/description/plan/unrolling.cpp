@@ -5,7 +5,7 @@
 namespace roofcast::description {
 namespace {
 
-// Seen in the code of nvcc 13; docs/descriptions.md says for which kernels.
+// These were seen in the code of nvcc 13; docs/descriptions.md says for which kernels.
 constexpr double most_unrolled_instructions = 2600;
 constexpr double most_unrolled_global_loads = 64;
 constexpr double largest_partly_unrolled_body = 40;

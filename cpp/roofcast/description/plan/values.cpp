@@ -7,7 +7,7 @@
 namespace roofcast::description {
 namespace {
 
-/// A value that has no formula yet, and needs what both operands need.
+/// Returns a value that has no formula yet, and needs what both operands need.
 Value joined_needs(const Value& left, const Value& right, Dependence loops) {
   if (left.lanes != right.lanes && left.lanes != 1 && right.lanes != 1) {
     fail("slices of {} and {} elements cannot be combined", left.lanes, right.lanes);

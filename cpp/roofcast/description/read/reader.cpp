@@ -69,7 +69,7 @@ class Reader {
 
   void read_values(const TableReader& root, const std::string& key, Variable::Kind kind) {
     if (!root.has(key)) return;
-    const toml::table* values = root.node(key).as_table();  // its keys are C names, so their letter case counts
+    const toml::table* values = root.node(key).as_table();  // Its keys are C names, so their letter case counts.
     if (values == nullptr) root.fail_at(key, "expected a table");
     std::vector<std::pair<Variable, const toml::node*>> entries;
     for (const auto& [name, node] : *values) {

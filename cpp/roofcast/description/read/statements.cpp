@@ -12,8 +12,8 @@ using expression::Lexeme;
 using expression::Scanner;
 using Statements = std::vector<Statement>;
 
-/// One letter per argument: an element in (g)lobal or (s)hared memory, (r)egisters, either of the last two (m),
-/// a (t)ype or a (n)umber. Capitals may be left out.
+/// Each argument has one letter: an element in (g)lobal or (s)hared memory, (r)egisters, either of the last two (m), a
+/// (t)ype or a (n)umber. Capitals may be left out.
 struct Signature {
   std::string_view name;
   Intrinsic intrinsic;
@@ -47,7 +47,7 @@ class StatementParser {
  public:
   StatementParser(Scanner& scanner, Scope& scope) : scanner_(scanner), scope_(scope), program_(scope.program()) {}
 
-  /// Statements up to `closer`. "if (c) EXIT;" among them puts the rest under the opposite condition.
+  /// Reads statements up to `closer`. "if (c) EXIT;" among them puts the rest under the opposite condition.
   Statements sequence(std::string_view closer, std::string_view exit) {
     descend();
     Statements statements;
