@@ -28,7 +28,10 @@ Demand demand_of(const Turn& turn, const Cost* cost) {
   if (cost == nullptr) return {};
   const double gap_seconds = std::max(cost->seconds - cost->duration_seconds, 0.0);
   const double seconds = cost->seconds * static_cast<double>(std::max<std::int64_t>(turn.times, 1)) - gap_seconds;
-  return {seconds, gap_seconds, cost->engine, cost->shares};
+  // A dependent launch also sets itself up early. On an H200, 0.36 us were left of the 0.6 us in a kernel's duration.
+  constexpr double early_set_up_seconds = 0.24e-6;
+  const double early_seconds = turn.dependent ? std::min(early_set_up_seconds, seconds / 2) : 0;
+  return {seconds - early_seconds, gap_seconds, cost->engine, cost->shares};
 }
 
 /// The addresses lie far above any real one, and far apart.
