@@ -8,7 +8,7 @@
 
 namespace roofcast::runtime {
 
-/// The gaps between allocations. Taking and giving back cost the logarithm of their number.
+/// Tracks the gaps between allocations. Taking and giving back cost the logarithm of their number.
 class FreeSpace {
  public:
   /// Takes the smallest gap that fits, and the lowest of those. The choice depends on the gaps alone, so a loop that

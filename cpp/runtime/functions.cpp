@@ -90,7 +90,8 @@ std::int64_t dynamic_shared_limit_bytes(const Function& function) {
 }
 
 int carveout_percent_of(const Function& function) {
-  static constexpr std::array percent_of_preference{-1, 100, 0, 50};  // None, shared memory, L1, or equal shares.
+  // The preferences are none, shared memory, L1, and equal shares.
+  static constexpr std::array percent_of_preference{-1, 100, 0, 50};
   if (function.carveout_percent >= 0) return function.carveout_percent;
   return percent_of_preference[function.cache_preference != 0 ? function.cache_preference : cache_preference()];
 }

@@ -1,4 +1,4 @@
-// The stand-in's part in the life of a process: it looks at each object that is loaded, and reports an orderly end.
+// During the life of a process, the stand-in looks at each object that is loaded, and reports an orderly end.
 #include <sys/syscall.h>
 #include <unistd.h>
 

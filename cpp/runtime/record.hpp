@@ -23,7 +23,7 @@ namespace roofcast::runtime {
 bool record_call(const library::LibraryCall& call, const std::vector<const void*>& operands, void* stream,
                  const library::Computation& computation = {});
 
-/// Likewise, but the host waits for the stream, and gets the reduction's result.
+/// Does the same, but the host waits for the stream, and gets the reduction's result.
 bool record_call_for_host(const library::LibraryCall& call, const std::vector<const void*>& operands, void* stream,
                           library::Reduction reduction, void* result);
 

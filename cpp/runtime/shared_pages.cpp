@@ -23,12 +23,12 @@ constexpr size_t most_open_ranges = 16'000;
 
 struct OpenRange {
   size_t bytes = 0;
-  std::optional<std::uint64_t> hash{};  ///< of the values that the recorder has
+  std::optional<std::uint64_t> hash{};  ///< It covers the values that the recorder has.
 };
 
 struct SharedPages {
   std::map<Address, OpenRange> open;
-  std::set<Address> registered;  ///< the allocations that kernels were given since the host last waited
+  std::set<Address> registered;  ///< Kernels were given these allocations since the host last waited.
   struct sigaction earlier_handler{};
 };
 
@@ -40,7 +40,7 @@ void map_anew(Address address, size_t bytes, int protection) {
           Status::out_of_memory);
 }
 
-/// The bytes of a range of pages that lie within their allocation.
+/// Returns the bytes of a range of pages that lie within their allocation.
 std::string_view values_in(Address address, size_t bytes) {
   const Allocation& allocation = *allocation_at(address);
   return {pointer_to(address), std::min<size_t>(bytes, allocation.address + allocation.bytes - address)};

@@ -14,7 +14,7 @@ void stop_sharing(const Allocation& allocation);
 
 /// Opens the pages that a call, which cannot fault, is about to use.
 void open_pages(Address address, size_t bytes);
-/// Whether any of those bytes may be shared. It takes no lock.
+/// Tells whether any of those bytes may be shared. It takes no lock.
 bool may_be_shared(Address address, size_t bytes);
 
 /// Comes before any work for the card.

@@ -23,9 +23,10 @@ namespace {
 std::string jump_to([[maybe_unused]] const void* target) {
   [[maybe_unused]] const std::string address(reinterpret_cast<const char*>(&target), sizeof target);
 #if defined(__x86_64__)
-  return "\x49\xbb" + address + "\x41\xff\xe3";  // movabs r11, address; jmp r11
+  return "\x49\xbb" + address + "\x41\xff\xe3";  // The bytes encode "movabs r11, address; jmp r11".
 #elif defined(__aarch64__)
-  return std::string("\x50\x00\x00\x58\x00\x02\x1f\xd6", 8) + address;  // ldr x16, address; br x16
+  // The bytes encode "ldr x16, address; br x16".
+  return std::string("\x50\x00\x00\x58\x00\x02\x1f\xd6", 8) + address;
 #else
   return "";
 #endif

@@ -1,6 +1,6 @@
-// Stand-ins for NVIDIA's libraries. A call becomes a library::LibraryCall, which the recorder times from its shape, and
-// a library::Computation, which it works out if a value is needed. What has no model is in a *_stubs.cpp file, and is
-// listed as uncounted.
+// These stand in for NVIDIA's libraries. A call becomes a library::LibraryCall, which the recorder times from its
+// shape, and a library::Computation, which it works out if a value is needed. What has no model is in a *_stubs.cpp
+// file, and is listed as uncounted.
 #pragma once
 
 #include <cstdint>
@@ -63,7 +63,7 @@ int check_types(const library::Product& product, int compute_type);
 /// The sides of the product's arrays must agree.
 int record_product(const char* name, const Handle& handle, const library::Product& product, int compute_type);
 
-/// z = alpha x + beta y
+/// Records z = alpha x + beta y.
 int record_combination(const char* name, const Handle& handle, const library::Combination& combination);
 
 }  // namespace roofcast::runtime::cublas

@@ -54,7 +54,7 @@ bool is_shared(const Array& matrix) { return matrix.batch > 1 && matrix.batch_st
 /// A batch that comes as a list of pointers has no operand that L2 could be said to hold.
 Data timed_operand(const Array& matrix) { return matrix.listed ? nullptr : pointer_to(matrix.address); }
 
-/// The type of alpha and beta.
+/// Returns the type of alpha and beta.
 int scale_type(int compute_type, int c_type) {
   if (is_form_of(compute_type, compute_f16)) return real_f16;
   if (is_form_of(compute_type, compute_i32)) return real_i32;

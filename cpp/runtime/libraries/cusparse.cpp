@@ -13,10 +13,10 @@ using Long = std::int64_t;
 
 // These are values of cusparseStatus_t.
 constexpr int success = 0, not_initialised = 1, invalid_value = 3, execution_failed = 6, not_supported = 10;
-constexpr int csr_format = 1, csc_format = 2, coo_format = 3;  // cusparseFormat_t
-constexpr int narrow_index = 2, wide_index = 3;                // cusparseIndexType_t
-constexpr int column_order = 1, row_order = 2;                 // cusparseOrder_t
-constexpr int plain = 0, conjugate_transpose = 2;              // cusparseOperation_t
+constexpr int csr_format = 1, csc_format = 2, coo_format = 3;  // These are of cusparseFormat_t.
+constexpr int narrow_index = 2, wide_index = 3;                // These are of cusparseIndexType_t.
+constexpr int column_order = 1, row_order = 2;                 // These are of cusparseOrder_t.
+constexpr int plain = 0, conjugate_transpose = 2;              // These are of cusparseOperation_t.
 constexpr std::array claimed_version{12, 6, 3};
 
 struct Handle {

@@ -1,5 +1,5 @@
-// cuSPARSE's other functions that take the stand-in's handles, which the real library would misread. A program cannot
-// go on without their results, so they fail as not supported, and are listed as uncounted.
+// cuSPARSE's other functions take the stand-in's handles, which the real library would misread. A program cannot go on
+// without their results, so they fail as not supported, and are listed as uncounted.
 #include "record.hpp"
 
 #define LACKS(name) ROOFCAST_UNCOUNTED(cusparse##name, 10)

@@ -1,4 +1,4 @@
-// The libraries' functions that have no model. A real library that a program loads too would misread our handles, so
+// These functions of the libraries have no model. A real library that a program loads too would misread our handles, so
 // each needs a body here. They succeed, and those that would do work on the card are listed as uncounted.
 #include "record.hpp"
 
