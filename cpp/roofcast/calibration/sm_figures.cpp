@@ -35,8 +35,8 @@ void fit_pipes(const Table& pipes, Fit& fit) {
 }
 
 void fit_loops(const Table& loops, Fit& fit) {
-  // From the disassembly: a loop's encoded stalls exceed its chain by 3 cycles, and three instructions' worth of
-  // stalls lie between reading the special register and the chain.
+  // The disassembly shows that a loop's encoded stalls exceed its chain by 3 cycles, and that three instructions' worth
+  // of stalls lie between reading the special register and the chain.
   constexpr double encoded_cycles = 3;
   const Line chain = loops.where("body", "chain").line("length", "cycles");
   const Table reading = loops.where("body", "special_register");

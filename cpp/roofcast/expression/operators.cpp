@@ -45,7 +45,7 @@ bool compared(Op op, T left, T right) {
   }
 }
 
-/// SplitMix64's finaliser, cut to 31 bits.
+/// Applies SplitMix64's finaliser, and cuts the result to 31 bits.
 std::int64_t scrambled(std::int64_t value) {
   std::uint64_t bits = static_cast<std::uint64_t>(value) + 0x9E3779B97F4A7C15;
   bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9;

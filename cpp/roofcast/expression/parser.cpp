@@ -10,7 +10,7 @@ namespace {
 struct Spelling {
   std::string_view text;
   Op op;
-  int rank = 0;  ///< of a binary operator, its precedence; of a function, its number of arguments
+  int rank = 0;  ///< A binary operator has its precedence here, and a function its number of arguments.
 };
 
 // clang-format off
@@ -100,7 +100,7 @@ class Parser {
       throw Mistake(scanner_.taken_end() + start, std::string(slashes_mistake));
   }
 
-  /// Whether the text starts with a number, a variable or a call, and does not go on as prose does.
+  /// Returns whether the text starts with a number, a variable or a call, and does not go on as prose does.
   [[nodiscard]] bool reads_as_operand(std::string_view text) const {
     try {
       Scanner words(text);

@@ -10,7 +10,8 @@ namespace {
 
 constexpr std::uint32_t unknown_stack = 0xffffffff;
 constexpr std::int64_t reserved_shared_bytes = 1024;
-constexpr std::uint32_t max_parameters = 32764;  // one byte each, in all the space that a launch has for them
+// At one byte each, they fill all the space that a launch has for them.
+constexpr std::uint32_t max_parameters = 32764;
 
 constexpr std::size_t short_value = 2;
 constexpr std::size_t long_value = attribute_head_bytes;
@@ -47,7 +48,8 @@ void apply_attributes(const KernelAttributes& attributes, KernelCode& code) {
   int first_parameter_bytes = 0;
   std::int64_t frames_bytes = 0;
   for (const auto& [name, data] : attributes.list) {
-    const std::uint32_t figure = data.number(long_value + 4, 4);  // follows the symbol that it is about
+    // The figure follows the symbol that it is about.
+    const std::uint32_t figure = data.number(long_value + 4, 4);
     if (name == "REGCOUNT") resources.registers = std::max(resources.registers, static_cast<int>(figure & 0xff));
     if (name == "FRAME_SIZE") frames_bytes += figure;
     if (name == "MIN_STACK_SIZE" && figure != unknown_stack) resources.local_bytes = figure;

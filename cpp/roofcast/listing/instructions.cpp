@@ -63,7 +63,8 @@ class CodeSectionReader {
   void read_place(std::string_view line) {
     const std::string_view path = between(line, "\"", "\", line");
     const auto number = static_cast<int>(leading_number(after(line, "\", line")).value_or(0) & 0x7fffffff);
-    if (in_places_ && !is_library_file(code_.files[file_])) {  // places go outwards, so the last is the kernel's own
+    // Places go outwards, so the last is the kernel's own.
+    if (in_places_ && !is_library_file(code_.files[file_])) {
       if (!is_library_file(path)) caller_ = formatted("{}:{}", path.substr(path.rfind('/') + 1), number);
       return;
     }
@@ -89,7 +90,7 @@ class CodeSectionReader {
     code_.labels.emplace(label, static_cast<int>(code_.lines.size()));
     if (label.starts_with('.') || in_places_) return;
     caller_.clear();
-    file_ = -1;  // the compiler's own subroutines have no place
+    file_ = -1;  // The compiler's own subroutines have no place.
     line_ = 0;
   }
 
@@ -100,7 +101,7 @@ class CodeSectionReader {
   bool in_places_ = false;
 };
 
-/// The symbol in an operand such as `(callee) or 32@lo(callee).
+/// Returns the symbol in an operand such as `(callee) or 32@lo(callee).
 std::string symbol_operand(std::string_view text) {
   const std::string_view inside = between(text, "(", ")");
   return std::string(inside.starts_with('*') ? std::string_view() : inside);

@@ -106,7 +106,7 @@ std::string join_listings(const std::vector<std::string>& listings) {
 std::string listing_target(std::string_view listing) {
   const std::string_view head = before(listing, ".section");
   auto target = parse_target(after(head, ".target"));
-  if (!target) {  // older versions print the ELF header's flags
+  if (!target) {  // Older versions print the ELF header's flags.
     const bool accelerated = contains(head, "EF_CUDA_ACCELERATORS");
     const auto number = leading_number(after(head, "EF_CUDA_SM")).value_or(0);
     target = parse_target(formatted("sm_{}{}", number, accelerated ? "a" : ""));

@@ -11,7 +11,7 @@ constexpr int address_bank = 4;
 constexpr int user_bank = 3;
 constexpr int bank_limit = 32;
 
-/// Each variable of a section with its size, in order.
+/// Returns each variable of a section with its size, in order.
 std::vector<std::pair<std::string, std::int64_t>> variable_sizes(std::string_view section) {
   const SectionData data = read_data(section);
   std::vector<std::pair<std::string, std::int64_t>> sizes;
@@ -29,7 +29,7 @@ void read_bank(int bank, std::string_view section, KernelCode& code) {
     if (offset + 4 > static_cast<std::int64_t>(data.bytes.size())) break;
     const auto label = code.labels.find(std::string(before(expression, "@srel")));
     if (expression.ends_with("@srel") && label != code.labels.end() && label->second < std::ssize(code.lines)) {
-      const std::uint32_t address = code.lines[label->second].address;  // an entry of a jump table
+      const std::uint32_t address = code.lines[label->second].address;  // This is an entry of a jump table.
       for (int i = 0; i < 4; ++i) data.bytes[offset + i] = static_cast<char>(address >> (8 * i));
     } else if (bank == address_bank) {
       code.constant_symbols[static_cast<int>(offset)] = expression;
@@ -38,7 +38,7 @@ void read_bank(int bank, std::string_view section, KernelCode& code) {
   code.constant_banks[bank] = std::move(data.bytes);
 }
 
-/// An operand such as `(name) or `((name + 0x8)) within an instruction's text.
+/// Describes an operand such as `(name) or `((name + 0x8)) within an instruction's text.
 struct SymbolUse {
   std::size_t begin = 0;
   std::size_t length = 0;
@@ -110,7 +110,8 @@ void place_variables(const Sections& sections, KernelCode& code) {
         formatted("{}{:#x}", names_bank ? formatted("{:#x}][", user_bank) : "", constant->second + use->offset));
   }
 
-  std::map<std::string, std::optional<std::int64_t>> offsets;  // unset for dynamic shared memory, which comes last
+  // Dynamic shared memory has no offset yet, since it comes last.
+  std::map<std::string, std::optional<std::int64_t>> offsets;
   std::int64_t end_bytes = 0;
   for (const auto& [line, use] : shared_uses) {
     if (!offsets.try_emplace(use.name).second) continue;

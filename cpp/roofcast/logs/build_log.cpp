@@ -12,7 +12,7 @@
 namespace roofcast {
 namespace {
 
-using RecordKey = std::pair<std::string, std::string>;  // name and target
+using RecordKey = std::pair<std::string, std::string>;  // The key is a name and a target.
 using StreamReader = Findings (*)(const std::vector<const LogMessage*>&);
 
 /// A prefix may name a job, or only count lines or seconds. The reading that leaves less in doubt is the right one.
@@ -62,7 +62,8 @@ Findings without_repeats(Findings findings) {
 
 /// nvlink names its target only when it has several.
 void complete_linked(Findings& linked, const std::vector<LogMessage>& messages) {
-  std::map<std::string, std::set<std::string>> targets;  // by kernel; under the empty name, those of all kernels
+  // They go by kernel, and the empty name has those of all kernels.
+  std::map<std::string, std::set<std::string>> targets;
   for (const LogMessage& message : messages) {
     if (message.kind != LogMessage::Kind::entry || !message.whole) continue;
     targets[message.name].insert(message.arch);

@@ -19,7 +19,8 @@ constexpr std::string_view digits = "0123456789";
 bool is_digit(char character) { return digits.find(character) != std::string_view::npos; }
 
 std::size_t escape_length(std::string_view text) {
-  if (text.substr(1, 1) == "]") return std::min(text.find_first_of("\a\x1b\n", 1), text.size());  // a title or a link
+  // This is a title or a link.
+  if (text.substr(1, 1) == "]") return std::min(text.find_first_of("\a\x1b\n", 1), text.size());
   if (text.substr(1, 1) == "(") return 3;
   if (text.substr(1, 1) != "[") return text.substr(1, 1) == "\\" ? 2 : 1;
   return std::min(text.find_first_not_of("0123456789;:?", 2), text.size()) + 1;
@@ -69,7 +70,7 @@ LogMessage properties_message(std::string_view rest) {
   return message;
 }
 
-/// Whole if the last field has all of its unit.
+/// The message is whole if the last field has all of its unit.
 LogMessage figures_message(MessageKind kind, std::string_view rest) {
   constexpr std::array endings = {"registers", "barriers", "size",     "mem",     "]",
                                   "loads",     "textures", "surfaces", "samplers"};
@@ -83,7 +84,7 @@ LogMessage figures_message(MessageKind kind, std::string_view rest) {
   return message;
 }
 
-/// "ptxas error   : ...", or "ptxas k.ptx, line 9; fatal   : ...", but not a command line that names the tool.
+/// Reads "ptxas error   : ...", or "ptxas k.ptx, line 9; fatal   : ...", but not a command line that names the tool.
 std::optional<LogMessage> failure_message(std::string_view line) {
   for (const std::string_view tool : {"ptxas ", "nvlink "}) {
     const auto at = line.find(tool);
@@ -112,7 +113,7 @@ std::optional<LogMessage> read_message(std::string_view line, std::size_t& start
   const auto counts_registers = [&](std::string_view phrase) {
     return found(phrase) && contains(line.substr(0, start), "info") && leading_number(after(line, phrase)).has_value();
   };
-  if (contains(line, "+ CategoryInfo")) return std::nullopt;  // PowerShell quotes the line there once more
+  if (contains(line, "+ CategoryInfo")) return std::nullopt;  // PowerShell quotes the line there once more.
   if (found("Compiling entry function")) return entry_message(after(line, "Compiling entry function"));
   if (found("Function properties for")) return properties_message(after(line, "Function properties for"));
   if (counts_registers(": Used ")) return figures_message(MessageKind::used, line.substr(start));
@@ -173,7 +174,7 @@ std::vector<std::string> plain_lines(std::string_view log) {
       at += escape_length(log.substr(at)) - 1;
     } else if (log[at] == '\n' || log[at] == '\r') {
       if (!lines.back().empty()) lines.emplace_back();
-    } else if (log.substr(at, 2) == "\xC2\xA0") {  // a log that was copied from a web page has no-break spaces
+    } else if (log.substr(at, 2) == "\xC2\xA0") {  // A log that was copied from a web page has no-break spaces.
       lines.back() += ' ';
       ++at;
     } else if (log[at] != '\0' && log[at] != '\a') {

@@ -36,7 +36,7 @@ Doubt tangled_records(const std::vector<const LogMessage*>& tangle, std::string_
   return doubt;
 }
 
-/// A record for each sound pair, in step with `pairing.pairs`, from which the others are removed.
+/// Returns a record for each sound pair, in step with `pairing.pairs`, from which the others are removed.
 Findings paired_findings(LogPairing& pairing) {
   pairing.close();
   Findings findings;
@@ -135,8 +135,8 @@ class PtxasReader {
     announced_.clear();
   }
 
-  std::vector<const LogMessage*> announced_;                ///< entries whose properties have not come yet
-  std::map<const LogMessage*, const LogMessage*> entries_;  ///< by their properties
+  std::vector<const LogMessage*> announced_;                ///< The properties of these entries have not come yet.
+  std::map<const LogMessage*, const LogMessage*> entries_;  ///< Entries are found by their properties.
   LogPairing frames_;
   LogPairing used_;
   const LogMessage* previous_ = nullptr;
@@ -153,7 +153,7 @@ Findings ptxas_findings(const std::vector<const LogMessage*>& messages) {
 }
 
 Findings nvlink_findings(const std::vector<const LogMessage*>& messages) {
-  std::map<std::string, LogPairing> by_target;  // nvlink may work on its targets in parallel
+  std::map<std::string, LogPairing> by_target;  // nvlink may work on its targets in parallel.
   for (const LogMessage* message : messages) {
     if (message->kind == LogMessage::Kind::link_properties) by_target[message->arch].add_name(*message);
     if (message->kind == LogMessage::Kind::link_used) by_target[message->arch].add_figures(*message, true);

@@ -18,7 +18,8 @@ class ResourceDumpReader {
     if (contains(line, "member ") && trimmed(line).ends_with(':')) close_member();
     if (contains(line, "Resource usage:")) open_image();
     if (contains(line, "ptxasOptions") && contains(line, "--compile-only")) unlinked_ = true;
-    if (contains(line, "CUDA_OBJECT")) unlinked_ = true;  // with -symbols: a variable that has no address yet
+    // With -symbols, this is a variable that has no address yet.
+    if (contains(line, "CUDA_OBJECT")) unlinked_ = true;
     if (contains(line, "REG:")) {
       read_figures(line);
     } else if (names_function(line)) {
@@ -59,7 +60,7 @@ class ResourceDumpReader {
       findings_.doubts.push_back({"the dump is cut: a line of figures has lost its name"});
     if (function_.empty() || !registers || *registers > 65535 || !shared_bytes || !figure("TEXTURE:"))
       return drop_function();
-    if (contains(line, "CONSTANT[0]")) {  // device functions have no parameter bank
+    if (contains(line, "CONSTANT[0]")) {  // Device functions have no parameter bank.
       if (counts_reserve_ && *shared_bytes > 0) with_reserve_.push_back(findings_.records.size());
       if (counts_reserve_ && *shared_bytes > 0 && *shared_bytes < printed_reserve_bytes) unlinked_ = true;
       findings_.records.push_back({function_, arch_, static_cast<int>(*registers), shared_bytes, figure("STACK:")});

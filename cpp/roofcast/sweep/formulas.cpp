@@ -9,7 +9,7 @@
 namespace roofcast {
 namespace {
 
-/// The position of the first of `delimiters` outside parentheses, or the end.
+/// Returns the position of the first of `delimiters` outside parentheses, or the end.
 std::size_t piece_end(std::string_view text, std::string_view delimiters) {
   int depth = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {

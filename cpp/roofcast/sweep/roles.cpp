@@ -24,7 +24,7 @@ std::vector<std::string> parameter_names_of(const Kernel& kernel) {
   return names;
 }
 
-/// The identifiers of CUDA source, of its own headers and of its other macros; none for any other kernel.
+/// Returns the identifiers of CUDA source, of its own headers and of its other macros. Any other kernel has none.
 std::vector<std::string> possible_macros(const Kernel& kernel) {
   const auto* compiled = dynamic_cast<const CompiledKernel*>(&kernel);
   if (compiled == nullptr || compiled->origin().with_macros({}) == nullptr) return {};
@@ -76,7 +76,7 @@ std::vector<ColumnRole> column_roles(const SweepRequest& request, const Configur
     }
     if (roles.back() != ColumnRole::figure) continue;
     for (std::size_t row = 0; row < std::min<std::size_t>(column.size(), 1000); ++row) {
-      with_figure(request.device, column.name, column.text_at(row));  // throws for a value out of range
+      with_figure(request.device, column.name, column.text_at(row));  // This throws for a value out of range.
     }
   }
   for (const auto& [name, value] : request.launch.params) {

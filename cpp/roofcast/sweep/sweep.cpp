@@ -30,13 +30,13 @@ namespace {
 
 constexpr std::size_t longest_refusal = 2000;
 
-/// Rows that need the same build of the kernel.
+/// These rows need the same build of the kernel.
 using Build = std::vector<std::size_t>;
 
-/// What a thread takes at a time. Its builds are made together, and let go at its end.
+/// A thread takes one task at a time. Its builds are made together, and let go at its end.
 using Task = std::vector<Build>;
 
-/// The parameters that no column changes, which formulas may read too.
+/// Returns the parameters that no column changes, which formulas may read too.
 std::map<std::string, double> fixed_parameters(const SweepRequest& request) {
   std::map<std::string, double> values = request.launch.params;
   if (const auto* description = dynamic_cast<const Description*>(request.kernel.get()))
@@ -58,7 +58,7 @@ int small_count(const SweepColumn& column, std::size_t row) {
   return static_cast<int>(value);
 }
 
-/// As many as may share a run of the disassembler, but so that all threads get the same number of tasks.
+/// Takes as many as may share a run of the disassembler, but so that all threads get the same number of tasks.
 std::size_t variants_per_task(std::size_t builds, std::size_t threads) {
   threads = std::max<std::size_t>(threads, 1);
   const std::size_t tasks = threads * (1 + (builds - 1) / (threads * most_variants_together));
@@ -77,7 +77,7 @@ class Sweeper {
         roles_(column_roles(request, columns_, launch_, names_)) {}
 
   [[nodiscard]] std::vector<Task> tasks(std::size_t threads) const {
-    constexpr std::size_t wanted_tasks = 256;  // so that the threads end together
+    constexpr std::size_t wanted_tasks = 256;  // With so many, the threads end together.
     constexpr std::size_t most_rows_per_task = 32;
     const std::size_t rows_per_task = std::clamp<std::size_t>(outcomes_.size() / wanted_tasks, 1, most_rows_per_task);
     std::vector<Build> builds;
@@ -98,7 +98,7 @@ class Sweeper {
     return result;
   }
 
-  /// One for each build.
+  /// Returns one for each build.
   [[nodiscard]] std::vector<std::shared_ptr<const Kernel>> kernels_of(const Task& task,
                                                                       const std::function<bool()>& stopped) const {
     if (!has(ColumnRole::macro)) return {request_.kernel};

@@ -17,7 +17,7 @@ namespace {
 std::string file_digest(const std::string& path, const std::string& stamp) {
   constexpr std::uintmax_t large_bytes = 16 << 20;
   const auto read = [&] { return digest(read_file(path)); };
-  std::error_code ignored;  // the read reports it
+  std::error_code ignored;  // The read reports it.
   return std::filesystem::file_size(path, ignored) < large_bytes ? read() : cached({"digest", stamp}, read);
 }
 
@@ -54,7 +54,7 @@ std::string Binary::cubin(const Image& image) const {
       if (files.size() == 1) return read_file(files.front());
     }
     const std::string file = image_file(&image - images_.data());
-    const std::string pattern = file.substr(file.rfind(',') + 1);  // the option takes a list
+    const std::string pattern = file.substr(file.rfind(',') + 1);  // The option takes a list.
     if (!contains(dump({"-xelf", pattern}, scratch.path()), file))
       fail("cuobjdump did not extract {} from {}", file, name_);
     return read_file(scratch.path(file));

@@ -17,7 +17,7 @@ namespace {
 
 using Words = std::vector<std::string>;
 
-// Lists of nvcc's options, each under all its names.
+// These list nvcc's options, each under all its names.
 constexpr std::string_view macro_options = "-D --define-macro";
 constexpr std::string_view unmacro_options = "-U --undefine-macro";
 constexpr std::string_view folder_options = "-I --include-path";
@@ -45,7 +45,7 @@ bool takes_value(std::string_view option) {
   return std::any_of(lists.begin(), lists.end(), [&](std::string_view list) { return is_among(option, list); });
 }
 
-/// An option that this file knows to take a value, or else any one word.
+/// A flag is an option that this file knows to take a value, or else any one word.
 struct Flag {
   std::string name;
   std::string value{};
@@ -75,7 +75,7 @@ Words listed_values(std::string_view list) {
 
 /// Reads words that are split already. Relative paths start from `folder`.
 void read_flags(const Words& words, const std::filesystem::path& folder, std::vector<Flag>& flags, int depth = 0) {
-  constexpr int deepest_options_file = 15;  // as in nvcc
+  constexpr int deepest_options_file = 15;  // nvcc has the same limit.
   for (auto word = words.begin(); word != words.end(); ++word) {
     Flag flag{std::string(before(*word, "=")), std::string(after(*word, "="))};
     if (takes_value(*word)) {
@@ -90,7 +90,7 @@ void read_flags(const Words& words, const std::filesystem::path& folder, std::ve
         read_flags(shell_words(utf8_text(read_file(folder / file))), folder, flags, depth + 1);
     } else if (is_among(flag.name, folder_options) || is_among(flag.name, path_options)) {
       for (const std::string& path : listed_values(flag.value)) {
-        std::error_code missing;  // -include also searches the header folders
+        std::error_code missing;  // -include also searches the header folders.
         flags.push_back({flag.name, std::filesystem::exists(folder / path, missing) ? (folder / path).string() : path});
       }
     } else {

@@ -67,7 +67,8 @@ void trim_cache_shard(const std::filesystem::path& shard) {
 std::string cache_folder(std::string_view name) {
   std::filesystem::path root = environment_variable("ROOFCAST_CACHE");
   std::error_code ignored;
-  const bool is_users_own = !root.empty() && std::filesystem::exists(root, ignored);  // it may hold other files too
+  // It may hold other files too.
+  const bool is_users_own = !root.empty() && std::filesystem::exists(root, ignored);
   if (root.empty()) {
     const std::filesystem::path base = environment_variable("XDG_CACHE_HOME"), home = environment_variable("HOME");
     if (base.empty() && home.empty()) return {};
@@ -123,7 +124,7 @@ void cache_store(const Fields& key, const Fields& value) {
     write_file(entry, encode_fields(value));
     trim_cache_shard(entry.parent_path());
   } catch (const std::runtime_error&) {
-    return;  // a read-only or full disk
+    return;  // The disk is read-only or full.
   }
 }
 

@@ -16,7 +16,7 @@ namespace {
 
 constexpr std::size_t head_bytes = 64 << 10;
 
-/// Whether it is ELF, a static library, a fat binary or a Windows program.
+/// Returns whether it is ELF, a static library, a fat binary or a Windows program.
 bool is_host_binary(std::string_view bytes) {
   return bytes.starts_with("\177ELF") || bytes.starts_with("!<arch>\n") || bytes.starts_with("\x50\xED\x55\xBA") ||
          bytes.starts_with("MZ\x90");
@@ -48,7 +48,7 @@ Classified classify(std::string bytes, const std::string& file_name) {
   if (is_cubin(bytes)) return {FileKind::cubin, std::move(bytes)};
   if (is_host_binary(bytes) || ending == ".obj") return {FileKind::binary, std::move(bytes)};
   bytes = utf8_text(std::move(bytes));
-  while (bytes.ends_with('\0')) bytes.pop_back();  // NVRTC's PTX keeps C's terminator
+  while (bytes.ends_with('\0')) bytes.pop_back();  // NVRTC's PTX keeps C's terminator.
   const FileKind kind = text_kind(bytes, ending);
   return {kind == FileKind::other_text && ending == ".cubin" ? FileKind::cubin : kind, std::move(bytes)};
 }

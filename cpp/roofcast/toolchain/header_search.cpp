@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::string_view toolkit_mark = "/bin/../";
 
-/// The words of the options and the environment, and the parts of those that might be paths.
+/// Returns the words of the options and the environment, and the parts of those that might be paths.
 std::set<std::string> possible_paths(const Source& source) {
   std::string all = joined(source.options, " ") + ' ' + joined(compiler_environment(), " ");
   std::replace_if(all.begin(), all.end(), [](char c) { return contains("=,:@\"'", {&c, 1}); }, ' ');
@@ -56,8 +56,8 @@ bool is_users_header(const std::string& path) {
   return !is_in_toolkit(path) && !path.starts_with("/usr/include/") && !path.starts_with("/usr/lib/");
 }
 
-/// The files that an #include might find and that were not read. The preprocessor does not tell how each header was
-/// spelt, so every ending of its path counts.
+/// Returns the files that an #include might find and that were not read. The preprocessor does not tell how each header
+/// was spelt, so every ending of its path counts.
 std::set<std::string> rival_headers(std::set<std::string> folders, std::set<std::string> names,
                                     const std::vector<std::string>& files) {
   for (const std::string& file : files) {
@@ -86,7 +86,7 @@ Fields compiler_environment() {
 }
 
 std::string digest_of_inputs(const Source& source, const std::vector<std::string>& files) {
-  constexpr std::uintmax_t program_bytes = 4 << 20;  // a file this large is known by its stamp
+  constexpr std::uintmax_t program_bytes = 4 << 20;  // A file this large is known by its stamp.
   std::string digests;
   std::set<std::string> names;
   std::error_code missing;

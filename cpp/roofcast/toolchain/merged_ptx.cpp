@@ -62,7 +62,8 @@ std::string renamed_part(const SortedPtx& ptx, const std::string& suffix) {
   std::string result;
   for (std::string_view rest = ptx.own; !rest.empty();) {
     const std::string_view word = leading_identifier(rest);
-    const bool after_mark = result.ends_with('.') || result.ends_with('%');  // a modifier or a register
+    // Such a word is a modifier or a register.
+    const bool after_mark = result.ends_with('.') || result.ends_with('%');
     result += word.empty() ? rest.substr(0, 1) : word;
     if (!word.empty() && !after_mark && std::count(ptx.symbols.begin(), ptx.symbols.end(), word) > 0) result += suffix;
     rest.remove_prefix(std::max<std::size_t>(word.size(), 1));

@@ -14,7 +14,7 @@
 namespace roofcast::toolchain {
 namespace {
 
-/// What nvcc calls the preprocessed source that it keeps.
+/// nvcc gives this name to the preprocessed source that it keeps.
 constexpr std::string_view preprocessed_name = "roofcast_source.cpp1.ii";
 
 Fields source_key(const std::string& purpose, const Source& source) {
@@ -27,7 +27,8 @@ Fields source_key(const std::string& purpose, const Source& source) {
              encode_fields(source.options)};
   for (std::string& value : compiler_environment()) key.push_back(std::move(value));
   std::error_code ignored;
-  key.push_back(source.options.empty() ? "" : std::filesystem::current_path(ignored).string());  // for relative paths
+  // Relative paths depend on the working folder.
+  key.push_back(source.options.empty() ? "" : std::filesystem::current_path(ignored).string());
   for (const auto& [name, value] : source.defines) key.push_back(formatted("{}={}", name, value));
   for (const auto& [path, text] : source.headers) key.insert(key.end(), {path, digest(text)});
   return key;
@@ -105,7 +106,7 @@ std::vector<std::string> list_headers(const Source& source) {
   const ScratchFolder scratch;
   Command command = nvcc_command(source, "", scratch);
   command.arguments.insert(command.arguments.end(), {"-E", "-o", scratch.path(preprocessed_name)});
-  if (!run(command).succeeded) return {};  // compiling it will tell why
+  if (!run(command).succeeded) return {};  // Compiling it will tell why.
   std::vector<std::string> files = included_files(scratch);
   store_with_headers(key, source, files, {}, start);
   return files;

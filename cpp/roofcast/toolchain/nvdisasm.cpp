@@ -42,7 +42,7 @@ std::vector<std::string> own_listings(std::string_view listing, const CubinPart&
   return listings;
 }
 
-/// The kernels that one run of nvdisasm takes.
+/// Holds the kernels that one run of nvdisasm takes.
 struct Batch {
   struct Wanted {
     Fields key;
@@ -51,7 +51,7 @@ struct Batch {
 
   bool merged = false;
   std::vector<CubinPart> parts{};
-  std::vector<Wanted> wanted{};  ///< one for each kernel of each part
+  std::vector<Wanted> wanted{};  ///< Each kernel of each part has one.
 
   [[nodiscard]] std::vector<std::string> listings() const {
     if (!merged) return disassemble_kernels(parts.front().cubin, parts.front().kernels, parts.front().place);
@@ -73,7 +73,7 @@ struct Batch {
         *wanted[i].listing = std::move(found[i]);
       }
     } catch (const Error&) {
-      return;  // each kernel is tried alone when it is needed, and then has its own error
+      return;  // Each kernel is tried alone when it is needed, and then has its own error.
     }
   }
 };
@@ -94,7 +94,8 @@ std::string disassemble_kernel(std::string_view cubin, const std::string& kernel
 }
 
 std::vector<std::vector<std::string>> disassemble_parts(const std::vector<CubinPart>& parts) {
-  constexpr std::size_t batch_kernels = 64;  // the start is then a small share, and a large program uses all cores
+  // The start is then a small share, and a large program uses all cores.
+  constexpr std::size_t batch_kernels = 64;
   std::vector<std::vector<std::string>> listings(parts.size());
   std::vector<Batch> batches;
   std::map<std::string, std::size_t> open_batches;
@@ -125,7 +126,7 @@ std::vector<std::vector<std::string>> disassemble_parts(const std::vector<CubinP
 }
 
 std::string disassemble_all(std::string_view cubin, const std::string& place) {
-  cubin_kernels(cubin, place);  // names the fault of a damaged file better than nvdisasm does
+  cubin_kernels(cubin, place);  // This names the fault of a damaged file better than nvdisasm does.
   return cached({"whole listing", tool_stamp("nvdisasm"), digest(cubin)},
                 [&] { return run_nvdisasm(cubin, {}, place); });
 }

@@ -91,7 +91,8 @@ std::vector<PtxModule> read_ptx(std::string_view text, const std::string& place)
       modules.emplace_back().first_line = number;
       inside = true;
     }
-    if (line.starts_with("Fatbin ") || line.starts_with("member ")) inside = false;  // cuobjdump's own lines
+    // These are cuobjdump's own lines.
+    if (line.starts_with("Fatbin ") || line.starts_with("member ")) inside = false;
     if (inside) modules.back().text.append(line).append("\n");
   }
   if (modules.empty()) fail("{} is not PTX: it has no .version", place);

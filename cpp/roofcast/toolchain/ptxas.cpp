@@ -23,7 +23,7 @@ std::vector<std::string> ptxas_arguments(const PtxModule& module, const Assembly
   return words;
 }
 
-/// The module's text with a .target that the card can run.
+/// Returns the module's text with a .target that the card can run.
 std::string retargeted(const PtxModule& module, int compute_capability, Attempt& attempt) {
   std::string text = std::string(module.first_line - 1, '\n') + module.text;
   attempt.target = module.target.suffix != 0 ? fullest_target(compute_capability) : CodeTarget{compute_capability};
@@ -56,7 +56,8 @@ bool lower_version(std::string& text, const Outcome& failure, Attempt& attempt) 
 Compiled run_ptxas(const PtxModule& module, const AssemblyRequest& request) {
   Attempt attempt;
   std::string text = retargeted(module, request.compute_capability, attempt);
-  std::replace_if(text.begin(), text.end(), [](char c) { return (c & 0x80) != 0; }, '?');  // ptxas takes only ASCII
+  // ptxas takes only ASCII.
+  std::replace_if(text.begin(), text.end(), [](char c) { return (c & 0x80) != 0; }, '?');
   const ScratchFolder scratch;
   for (bool version_lowered = false;;) {
     scratch.write("kernel.ptx", text);

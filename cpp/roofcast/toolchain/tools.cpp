@@ -66,7 +66,8 @@ std::vector<fs::path> tool_folders() {
     if (const fs::path home = environment_variable(variable); !home.empty()) folders.push_back(home / "bin");
   }
   for (const fs::path& packages : package_folders()) {
-    for (const char* prefix : {"cu1", "cuda_"}) {  // one folder per release from CUDA 13, one per tool before
+    // From CUDA 13 each release has one folder, and before that each tool has one.
+    for (const char* prefix : {"cu1", "cuda_"}) {
       for (const fs::path& wheel : subfolders(packages / "nvidia", prefix)) folders.push_back(wheel / "bin");
     }
   }

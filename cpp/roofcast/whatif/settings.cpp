@@ -105,7 +105,7 @@ void set_resource(Scenario& scenario, const std::string& key, const std::string&
 }  // namespace
 
 Scenario with_settings(Scenario scenario, Change& change) {
-  // The card first, because its architecture chooses the code.
+  // The card comes first, because its architecture chooses the code.
   const int compute_capability = scenario.device.architecture.compute_capability;
   for (const auto& [key, value] : change.settings) {
     if (!resource_named(key).empty()) continue;

@@ -31,7 +31,7 @@ void add_relocations(const ElfFile& file, const ElfSymbol& symbol, const std::ve
   std::ranges::sort(variable.relocations, {}, &Variable::Relocation::offset_bytes);
 }
 
-/// The relocations of a section, each with its addend.
+/// Returns the relocations of a section, each with its addend.
 std::vector<Elf64_Rela> relocations_in(const ElfFile& file, const ElfSection& target) {
   std::vector<Elf64_Rela> found = file.relocations(file.section(formatted(".rel{}", target.name)));
   for (Elf64_Rela& relocation : found) relocation.r_addend = file.read<Elf64_Sxword>(target.bytes, relocation.r_offset);

@@ -11,14 +11,14 @@
 namespace roofcast::toolchain {
 namespace {
 
-// NVIDIA's own flags of st_other, which nvdisasm prints as STO_CUDA_ENTRY and STO_CUDA_MANAGED.
+// These are NVIDIA's own flags of st_other, which nvdisasm prints as STO_CUDA_ENTRY and STO_CUDA_MANAGED.
 constexpr unsigned entry_flag = 0x10;
 constexpr unsigned managed_flag = 0x4;
 
 struct AttributeHead {
   std::uint8_t format;
   std::uint8_t code;
-  std::uint16_t value;  ///< the length of what follows, if the format is `sized_format`
+  std::uint16_t value;  ///< If the format is `sized_format`, this is the length of what follows.
 };
 constexpr std::uint8_t sized_format = 4;
 static_assert(sizeof(AttributeHead) == attribute_head_bytes);

@@ -20,7 +20,7 @@ std::string_view object_bytes(const Value& value) {
 /// These say which instructions the code may hold, and so how to read them.
 bool describes_target(std::string_view section) { return section == ".note.nv.cuinfo" || section == ".nv.compat"; }
 
-/// Whether the listing of these functions needs the section. Relocations go with the section that they change.
+/// Returns whether the listing of these functions needs the section. Relocations go with the section that they change.
 bool is_needed_for(const std::set<std::string_view>& functions, std::string_view section) {
   if (section.starts_with(".rel.") || section.starts_with(".rela.")) section.remove_prefix(section.find('.', 1));
   if (section == ".nv.global" || section == ".nv.global.init") return true;
@@ -75,7 +75,7 @@ class MergedFile {
     sections_[section_names].bytes = sections_[symbol_names].bytes = names_;
     for (const Elf64_Sym& symbol : symbols_) sections_[symbol_table].bytes += object_bytes(symbol);
     sections_[symbol_table].header.sh_info = symbols_.size();
-    constexpr std::int64_t alignment_bytes = 128;  // that of code, which is the strictest in a file
+    constexpr std::int64_t alignment_bytes = 128;  // Code has this alignment, which is the strictest in a file.
     std::string bytes(alignment_bytes, '\0'), table;
     for (auto& [header, contents] : sections_) {
       if (header.sh_type != SHT_NULL) header.sh_offset = bytes.size();
@@ -99,7 +99,7 @@ class MergedFile {
     std::string bytes{};
   };
 
-  /// A cubin, and the new indices of what is taken from it.
+  /// Holds a cubin, and the new indices of what is taken from it.
   struct Part {
     const ElfFile& file;
     const std::string& tag;
@@ -159,7 +159,7 @@ class MergedFile {
       const auto index = part.file.read<Elf64_Word>(bytes, at);
       if (of_module && !part.symbols.contains(index)) return {};
       bytes.replace(at, sizeof index, object_bytes(take_symbol(part, index)));
-      if (attribute.name != "EXTERNS") break;  // the others name one symbol
+      if (attribute.name != "EXTERNS") break;  // The others name one symbol.
     }
     return bytes;
   }
@@ -173,7 +173,7 @@ class MergedFile {
 }  // namespace
 
 std::string merging_class(std::string_view cubin, const std::string& place) {
-  constexpr std::size_t most_callees = 64;  // so that the sections of a batch keep within 16-bit indices
+  constexpr std::size_t most_callees = 64;  // The limit keeps the sections of a batch within 16-bit indices.
   const ElfFile file(cubin, place);
   const bool has_lines = !file.section(".debug_line").bytes.empty();
   const std::size_t callees = std::ranges::count_if(file.symbols, &ElfSymbol::is_shared_callee);
