@@ -6,7 +6,7 @@ namespace roofcast::timing {
 
 /// This is where one of a workload's buffers lies. Offsets count from the start of its region.
 struct Array {
-  int region = -1;  ///< It is -1 for a buffer that no region holds
+  int region = -1;  ///< It is -1 for a buffer that no region holds.
   std::int64_t offset_bytes = 0;
 };
 
