@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-// Finding all the work in a grid or a loop while running little of it. Both front ends do so in two steps.
+// Sampling finds all the work in a grid or a loop while running little of it. Both front ends do so in two steps.
 //
 // A *space* is a box of *points*: the blocks of a grid, or the iterations of some loops. A *reading* of a point
 // evaluates only the conditions that steer it, which is cheap. A *measure* of a point counts its work in full.
