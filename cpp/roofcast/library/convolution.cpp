@@ -39,7 +39,7 @@ std::optional<Gemm> as_gemm(const Convolution& call) {
   return Gemm{.m = made, .n = pixels, .k = summed, .batch = call.batch, .dtype = call.dtype, .a_transposed = !forward};
 }
 
-Product implicit_product(const Convolution& call, const Setting& setting) {
+TiledProduct implicit_product(const Convolution& call, const Setting& setting) {
   const int bytes = bytes_of(call.dtype);
   const auto padded = [&](std::int64_t count) {
     const double unit = count <= 4 ? 4 : static_cast<double>(vector_bytes) / bytes;
@@ -49,10 +49,10 @@ Product implicit_product(const Convolution& call, const Setting& setting) {
   const double filters = padded(call.filters / call.groups);
   const double taps = volume(call.filter);
   const double outputs = product(call.batch, volume(call.output()));
-  Product implicit{.batch = static_cast<double>(call.groups),
-                   .operand_bytes = bytes,
-                   .result_bytes = bytes,
-                   .dram = setting.dram_bytes()};
+  TiledProduct implicit{.batch = static_cast<double>(call.groups),
+                        .operand_bytes = bytes,
+                        .result_bytes = bytes,
+                        .dram = setting.dram_bytes()};
   const auto shape = [&](double m, double n, double k) {
     std::tie(implicit.m, implicit.n, implicit.k) = std::tie(m, n, k);
   };
@@ -124,7 +124,7 @@ Stages convolution_stages(const Convolution& call, const Setting& setting) {
   }
   const Family family{tensor_cores ? tensor_costs(call, costs) : costs.convolution_fp32, pipe, small_and_large_tiles(),
                       tensor_cores ? 128 : 32, sm_outputs};
-  Product implicit = implicit_product(call, setting);
+  TiledProduct implicit = implicit_product(call, setting);
   if (has_stem_kernel(call)) implicit.a_load_cost = 2;  // Each load is half a vector.
   Stages stages{fastest_tiling(implicit, {family}, setting)};
   // A first layer of 32-bit numbers has kernels for either layout, and one of 16-bit numbers pads its image.

@@ -54,7 +54,7 @@ std::int64_t row_alignment_bytes(const Gemm& call) {
 
 bool is_aligned(const Gemm& call) { return row_alignment_bytes(call) == vector_bytes; }
 
-Product product_of(const Gemm& call, const Setting& setting) {
+TiledProduct product_of(const Gemm& call, const Setting& setting) {
   const bool complex = call.dtype == DataType::c32 || call.dtype == DataType::c64;
   const auto cost = [&](std::int64_t pitch) { return pitch % line_bytes == 0 ? 1 : 1 + setting.costs.straddling_loss; };
   const Pitches pitches = pitches_of(call);
@@ -73,7 +73,7 @@ Product product_of(const Gemm& call, const Setting& setting) {
           .shared_b = call.shared_b};
 }
 
-Stage tensor_product(const Gemm& call, const Product& product, const Arithmetic& pipe, const Setting& setting) {
+Stage tensor_product(const Gemm& call, const TiledProduct& product, const Arithmetic& pipe, const Setting& setting) {
   const Costs& costs = setting.costs;
   const bool splits_k = call.batch == 1;
   Arithmetic per_warp = pipe;
@@ -101,7 +101,7 @@ Stage tensor_product(const Gemm& call, const Product& product, const Arithmetic&
 
 Stage gemm_stage(const Gemm& call, const Setting& setting) {
   const Costs& costs = setting.costs;
-  const Product product = product_of(call, setting);
+  const TiledProduct product = product_of(call, setting);
   const Arithmetic pipe =
       setting.arithmetic(call.tf32_parts ? DataType::tf32 : call.dtype, !call.pedantic, call.f16_sums);
   const bool narrow = bytes_of(call.dtype) < bytes_of(DataType::f32);

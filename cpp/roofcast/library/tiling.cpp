@@ -52,7 +52,7 @@ double pipe_efficiency(const Family& family, const Device& device) {
   return std::min(1.0, family.costs.pipe_share * issued_flops / pipe.flops_per_cycle);
 }
 
-Tiling tiling_of(const Product& product, const Family& family, Tile tile, double splits, const Setting& setting) {
+Tiling tiling_of(const TiledProduct& product, const Family& family, Tile tile, double splits, const Setting& setting) {
   const Device& device = setting.device;
   const TileCosts& costs = family.costs;
   const double clock_hz = setting.clock_hz();
@@ -104,7 +104,7 @@ Tiling tiling_of(const Product& product, const Family& family, Tile tile, double
 }
 
 /// Tries K whole, and split so that the blocks just fill half of the SMs, or all of them once, twice and so on.
-void try_tile(const Product& product, const Family& family, Tile tile, double in_dram, const Setting& setting,
+void try_tile(const TiledProduct& product, const Family& family, Tile tile, double in_dram, const Setting& setting,
               Tiling& best) {
   const auto consider = [&](double splits) {
     Tiling tiling = tiling_of(product, family, tile, splits, setting);
@@ -171,7 +171,7 @@ std::vector<Limit> limits_of(const Tiling& tiling, const Setting& setting) {
 std::span<const Tile> small_and_large_tiles() { return common_tiles; }
 std::span<const Tile> large_tiles() { return small_and_large_tiles().subspan(small_tile_count); }
 
-Stage fastest_tiling(const Product& product, std::initializer_list<Family> families, const Setting& setting) {
+Stage fastest_tiling(const TiledProduct& product, std::initializer_list<Family> families, const Setting& setting) {
   Tiling best;
   for (const Family& family : families) {
     const double in_dram = setting.dram_limit(product.dram, family.costs.dram_share).seconds;

@@ -24,7 +24,7 @@ struct Family {
   bool splits_k = true;
 };
 
-struct Product {
+struct TiledProduct {
   double m = 1;
   double n = 1;
   double k = 1;
@@ -44,6 +44,6 @@ struct Product {
 std::span<const Tile> large_tiles();
 std::span<const Tile> small_and_large_tiles();
 
-Stage fastest_tiling(const Product& product, std::initializer_list<Family> families, const Setting& setting);
+Stage fastest_tiling(const TiledProduct& product, std::initializer_list<Family> families, const Setting& setting);
 
 }  // namespace roofcast::library

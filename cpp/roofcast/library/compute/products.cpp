@@ -9,9 +9,9 @@ template <class Value>
 using Dense = Eigen::Matrix<Value, Eigen::Dynamic, Eigen::Dynamic>;
 
 template <class Value>
-void read_panel(const Array& array, const Tile& panel, const HostPlace& memory, Dense<Value>& dense) {
+void read_panel(const Array& array, const ArrayTile& panel, const HostPlace& memory, Dense<Value>& dense) {
   dense.resize(panel.rows, panel.columns);
-  for_each_tile(Tile{panel.matrix, 0, 0, panel.rows, panel.columns}, [&](Tile tile) {
+  for_each_tile(ArrayTile{panel.matrix, 0, 0, panel.rows, panel.columns}, [&](ArrayTile tile) {
     Value* const place = &dense(tile.first_row, tile.first_column);
     tile.first_row += panel.first_row, tile.first_column += panel.first_column;
     read_tile(array, tile, memory, place, panel.rows);
@@ -35,7 +35,7 @@ void add_product(const Dense<Complex>& a, const Dense<Complex>& b, Dense<Complex
 }
 
 /// cuBLASLt's GELU is the approximation by tanh.
-void activate(const Product& product, const Tile& tile, const HostPlace& memory, std::vector<double>& values) {
+void activate(const Product& product, const ArrayTile& tile, const HostPlace& memory, std::vector<double>& values) {
   constexpr double slope = std::numbers::sqrt2 * std::numbers::inv_sqrtpi, cubic = 0.044715;
   const auto gate = [](double x) { return (1 + std::tanh(slope * (x + cubic * x * x * x))) / 2; };
   if (product.activation == Activation::gelu_gradient) {
@@ -51,7 +51,7 @@ void activate(const Product& product, const Tile& tile, const HostPlace& memory,
 }
 
 template <class Value>
-void scale(std::vector<Value>& values, const Array& factors, const Tile& tile, const HostPlace& memory) {
+void scale(std::vector<Value>& values, const Array& factors, const ArrayTile& tile, const HostPlace& memory) {
   if (factors.address == 0 && factors.factor == Array{}.factor) return;
   const std::vector<Value> factor = read_tile<Value>(factors, tile, memory);
   for (std::size_t i = 0; i < values.size(); ++i) values[i] = factor[i] == Value{} ? Value{} : values[i] * factor[i];
@@ -72,7 +72,7 @@ void compute_product(const Product& product, const HostPlace& memory) {
       read_panel(product.b, {matrix, first, 0, count, d.columns}, memory, b);
       add_product(a, b, sums);
     }
-    for_each_tile(Tile{matrix, 0, 0, d.rows, d.columns}, [&](const Tile& tile) {
+    for_each_tile(ArrayTile{matrix, 0, 0, d.rows, d.columns}, [&](const ArrayTile& tile) {
       std::vector<Value> values(tile.size());
       for (std::int64_t column = 0; column < tile.columns; ++column)
         std::copy_n(&sums(tile.first_row, tile.first_column + column), tile.rows, &values[column * tile.rows]);

@@ -16,7 +16,7 @@ template <class Value>
 void multiply_sparse(const SparseSum& sum, std::int64_t matrix, const HostPlace& memory) {
   // With the dense matrices transposed, each entry takes one contiguous row to another.
   const Array c = sum.c.transposed();
-  const Tile whole{matrix, 0, 0, c.rows, c.columns};
+  const ArrayTile whole{matrix, 0, 0, c.rows, c.columns};
   std::vector<Value> sums(whole.size());
   if (sum.values.rows > 0 && sum.b.rows > 0) {
     const auto starts = read_whole<double>(sum.starts, matrix, memory),
@@ -51,7 +51,7 @@ void compute(const SparseSum& sum, const HostPlace& memory) {
 void compute(const RowStarts& counting, const HostPlace& memory) {
   std::vector<double> starts(counting.starts.rows);
   starts.front() = counting.base;
-  for_each_tile(counting.rows, [&](const Tile& tile) {
+  for_each_tile(counting.rows, [&](const ArrayTile& tile) {
     for (const double row : read_tile<double>(counting.rows, tile, memory)) {
       const auto next = static_cast<std::int64_t>(row) - counting.base + 1;
       if (next > 0 && next < std::ssize(starts)) ++starts[next];

@@ -95,7 +95,7 @@ Stored narrowed(const Value& value) {
   }
 }
 
-std::byte* first_byte(const Array& array, const Tile& tile, const HostPlace& memory) {
+std::byte* first_byte(const Array& array, const ArrayTile& tile, const HostPlace& memory) {
   std::uint64_t address = array.address + tile.matrix * array.batch_step * bytes_of(array.type);
   if (array.listed) std::memcpy(&address, memory(array.address) + tile.matrix * sizeof address, sizeof address);
   return memory(address) +
@@ -104,7 +104,7 @@ std::byte* first_byte(const Array& array, const Tile& tile, const HostPlace& mem
 
 }  // namespace
 
-void for_each_tile(const Tile& whole, const std::function<void(const Tile&)>& action) {
+void for_each_tile(const ArrayTile& whole, const std::function<void(const ArrayTile&)>& action) {
   constexpr std::int64_t tile_size = 4096, square_side = 64;
   if (whole.size() <= 0) return;
   const std::int64_t rows = std::min(whole.rows, tile_size / std::min(whole.columns, square_side));
@@ -115,13 +115,14 @@ void for_each_tile(const Tile& whole, const std::function<void(const Tile&)>& ac
   }
 }
 
-void for_each_tile(const Array& array, const std::function<void(const Tile&)>& action) {
+void for_each_tile(const Array& array, const std::function<void(const ArrayTile&)>& action) {
   for (std::int64_t matrix = 0; matrix < array.batch; ++matrix)
-    for_each_tile(Tile{matrix, 0, 0, array.rows, array.columns}, action);
+    for_each_tile(ArrayTile{matrix, 0, 0, array.rows, array.columns}, action);
 }
 
 template <class Value>
-void read_tile(const Array& array, const Tile& tile, const HostPlace& memory, Value* values, std::int64_t leading) {
+void read_tile(const Array& array, const ArrayTile& tile, const HostPlace& memory, Value* values,
+               std::int64_t leading) {
   const auto factor = from_parts<Value>(array.factor[0], array.factor[1]);
   const std::byte* first = array.address == 0 ? nullptr : first_byte(array, tile, memory);
   for (std::int64_t column = 0; column < tile.columns; ++column) {
@@ -145,7 +146,7 @@ void read_tile(const Array& array, const Tile& tile, const HostPlace& memory, Va
 }
 
 template <class Value>
-void write_tile(const Array& array, const Tile& tile, const HostPlace& memory, const std::vector<Value>& values) {
+void write_tile(const Array& array, const ArrayTile& tile, const HostPlace& memory, const std::vector<Value>& values) {
   if (array.address == 0) return;
   std::byte* const first = first_byte(array, tile, memory);
   with_stored_type(array.type, [&, rows = tile.rows, step = array.row_step](auto stored) {
@@ -161,10 +162,10 @@ void write_tile(const Array& array, const Tile& tile, const HostPlace& memory, c
   });
 }
 
-template void read_tile(const Array&, const Tile&, const HostPlace&, float*, std::int64_t);
-template void read_tile(const Array&, const Tile&, const HostPlace&, double*, std::int64_t);
-template void read_tile(const Array&, const Tile&, const HostPlace&, Complex*, std::int64_t);
-template void write_tile(const Array&, const Tile&, const HostPlace&, const std::vector<double>&);
-template void write_tile(const Array&, const Tile&, const HostPlace&, const std::vector<Complex>&);
+template void read_tile(const Array&, const ArrayTile&, const HostPlace&, float*, std::int64_t);
+template void read_tile(const Array&, const ArrayTile&, const HostPlace&, double*, std::int64_t);
+template void read_tile(const Array&, const ArrayTile&, const HostPlace&, Complex*, std::int64_t);
+template void write_tile(const Array&, const ArrayTile&, const HostPlace&, const std::vector<double>&);
+template void write_tile(const Array&, const ArrayTile&, const HostPlace&, const std::vector<Complex>&);
 
 }  // namespace roofcast::library

@@ -46,7 +46,7 @@ void compute(const Transform& transform, const HostPlace& memory) {
   std::vector<Line> lines(depth * height);
   for (std::int64_t matrix = 0; matrix < transform.input.array.batch; ++matrix) {
     const auto tile_of = [&, height = height](const Planes& planes, std::int64_t line) {
-      return Tile{matrix, 0, line / height * planes.columns + line % height, planes.array.rows, 1};
+      return ArrayTile{matrix, 0, line / height * planes.columns + line % height, planes.array.rows, 1};
     };
     for (std::int64_t i = 0; i < std::ssize(lines); ++i) {
       lines[i] = read_tile<Complex>(transform.input.array, tile_of(transform.input, i), memory);

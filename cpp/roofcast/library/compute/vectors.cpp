@@ -5,7 +5,7 @@ namespace roofcast::library {
 namespace {
 
 template <class Value>
-std::vector<Value> combined(const Combination& terms, const Tile& tile, const HostPlace& memory) {
+std::vector<Value> combined(const Combination& terms, const ArrayTile& tile, const HostPlace& memory) {
   std::vector<Value> sums(tile.size());
   add_weighted(sums, terms.alpha, terms.x, tile, memory);
   add_weighted(sums, terms.beta, terms.y, tile, memory);
@@ -13,7 +13,7 @@ std::vector<Value> combined(const Combination& terms, const Tile& tile, const Ho
 }
 
 template <class Value>
-void rotate(const Rotation& rotation, const Tile& tile, const HostPlace& memory) {
+void rotate(const Rotation& rotation, const ArrayTile& tile, const HostPlace& memory) {
   const auto& [x, y, xx, xy, yx, yy] = rotation;
   const std::vector<Value> new_x = combined<Value>({xx, x, xy, y}, tile, memory);
   write_tile(y, tile, memory, combined<Value>({yx, x, yy, y}, tile, memory));
@@ -27,7 +27,7 @@ void reduce(const Reduction& reduction, const HostPlace& memory) {
   Value result{};
   long double squares = 0;  // Those of doubles would overflow a double.
   double best = 0;
-  for_each_tile(reduction.x, [&](const Tile& tile) {
+  for_each_tile(reduction.x, [&](const ArrayTile& tile) {
     const std::vector<Value> x = read_tile<Value>(reduction.x, tile, memory);
     const std::vector<Value> y = kind == Kind::dot ? read_tile<Value>(reduction.y, tile, memory) : std::vector<Value>();
     for (std::size_t i = 0; i < y.size(); ++i) result += x[i] * y[i];
@@ -50,14 +50,14 @@ void reduce(const Reduction& reduction, const HostPlace& memory) {
 
 void compute(const Combination& combination, const HostPlace& memory) {
   const Array& z = combination.z;
-  for_each_tile(z, [&](const Tile& tile) {
+  for_each_tile(z, [&](const ArrayTile& tile) {
     is_complex(z.type) ? write_tile(z, tile, memory, combined<Complex>(combination, tile, memory))
                        : write_tile(z, tile, memory, combined<double>(combination, tile, memory));
   });
 }
 
 void compute(const Rotation& rotation, const HostPlace& memory) {
-  for_each_tile(rotation.x, [&](const Tile& tile) {
+  for_each_tile(rotation.x, [&](const ArrayTile& tile) {
     (is_complex(rotation.x.type) ? rotate<Complex> : rotate<double>)(rotation, tile, memory);
   });
 }
