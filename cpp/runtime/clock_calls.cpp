@@ -58,6 +58,7 @@ using Time = const timespec*;
 
 }  // namespace
 
+// NOLINTBEGIN(bugprone-macro-parentheses): The arguments are names and whole lists of parameters.
 /// Begins the definition of the C library's function, under another name in C++ since its own is declared already.
 #define ROOFCAST_REPLACING(Result, name, parameters)             \
   ROOFCAST_EXPORT Result replacing_##name parameters asm(#name); \
@@ -130,5 +131,6 @@ ROOFCAST_WAITING(sem_clockwait, (void* semaphore, clockid_t clock, Time time), (
 ROOFCAST_WAITING(cnd_timedwait, (void* condition, void* mutex, Time time), (condition, mutex, Deadline(time)))
 ROOFCAST_WAITING(mtx_timedlock, (void* mutex, Time time), (mutex, Deadline(time)))
 // clang-format on
+// NOLINTEND(bugprone-macro-parentheses)
 
 }  // namespace roofcast::runtime
