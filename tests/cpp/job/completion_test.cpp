@@ -13,6 +13,7 @@ constexpr std::int64_t gibibyte = std::int64_t{1} << 30;
 
 JobTotal total_of_run(const char* card, const std::function<void(ProgramRun&)>& change) {
   Job job = recorded_launch("data");
+  job.steps = {{.work = CopyStep{.bytes = 4}}};
   change(job.program.value());
   return total(job, find_device(card));
 }
