@@ -44,6 +44,7 @@ def test_ranges_hold_their_work(job):
     assert ranges["sweeps"].seconds == pytest.approx(job.kernels[0].seconds)
     assert ranges["step *"].own_seconds == pytest.approx(by_name(job.copies)["copies to the device"].seconds)
     assert ranges["sweeps"].host_seconds > ranges["sweeps"].seconds
+    assert [(row.name, row.calls) for row in job.operators] == [("cub::Fill", 1)]
 
 
 def test_the_kinds_add_up_to_the_elapsed_time(job):

@@ -110,6 +110,7 @@ Operators& operators() {
 }
 
 void Operators::open(const void* key, RangeKind kind, std::string_view name, const Site* site) {
+  caller = nullptr;  // It may be left from a launch that was refused or captured.
   if (depth == std::ssize(levels)) return;
   Open& level = levels[depth++] = {key, ++last_range_serial, kind, site, {}};
   name.copy(level.name.data(), level.name.size() - 1);

@@ -52,11 +52,11 @@ int close_marked(const Marking& marking);
 /// The operators that one thread is in.
 struct Operators {
   struct Open {
-    const void* key;
-    std::uint64_t serial;
-    RangeKind kind = RangeKind::marked;
-    const Site* site;
-    std::array<char, 96> name;
+    const void* key = nullptr;
+    std::uint64_t serial = 0;
+    RangeKind kind = RangeKind::operation;
+    const Site* site = nullptr;
+    std::array<char, 96> name{};
   };
 
   void open(const void* key, RangeKind kind, std::string_view name, const Site* site);
@@ -67,8 +67,8 @@ struct Operators {
   [[nodiscard]] bool in_builtin() const;
 
   std::array<Open, 12> levels;
-  int depth;
-  const Site* caller;  ///< This is of the next work, from `note_caller`.
+  int depth = 0;
+  const Site* caller = nullptr;  ///< This is of the next work, from `note_caller`.
 };
 Operators& operators();
 

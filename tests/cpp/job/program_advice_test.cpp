@@ -43,6 +43,20 @@ TEST(ProgramAdvice, LongCallsGainFromTheirHintsAndNotFromAGraph) {
   EXPECT_NEAR(10 * large.advice[0].saved_step_seconds, large.advice[0].saved_seconds, 0.01 * large.seconds);
 }
 
+std::optional<RepeatingStep> step_of_products(const std::vector<std::int64_t>& rows) {
+  Job job{.path = "loop", .program = ProgramRun{.device = "a100"}};
+  for (const std::int64_t count : rows) {
+    job.order.push_back({.step = static_cast<std::int32_t>(job.steps.size())});
+    job.steps.push_back({.work = CallStep{library::Gemm{.m = count, .n = 4096, .k = 4096}}});
+  }
+  return total(job, find_device("a100")).breakdown.step;
+}
+
+TEST(RepeatingStep, ShapesMayGrowAsInDecodingButASweepIsNoStep) {
+  EXPECT_EQ(step_of_products({32, 40, 48, 56, 64}).value_or(RepeatingStep{}).repeats, 5);
+  EXPECT_FALSE(step_of_products({512, 1024, 2048, 4096, 8192}));
+}
+
 TEST(ProgramAdvice, OwnershipFollowsTheCodesOrigin) {
   using advising::Ownership;
   const ProgramRun run{.installed_kernels = {"packaged"}};

@@ -17,7 +17,12 @@ int main(int argc, char** argv) {
   if (taken == "pinned") cudaMallocHost(&input, bytes);
 
   const nvtxRangeId_t set_up = nvtxRangeStartW(L"größe <b>\x1b[31m\n");
+  nvtxEventAttributes_t algorithm{NVTX_VERSION, NVTX_EVENT_ATTRIB_STRUCT_SIZE};
+  algorithm.messageType = NVTX_MESSAGE_TYPE_ASCII;
+  algorithm.message.ascii = "cub::Fill";
+  nvtxDomainRangePushEx(nvtxDomainCreateA("CCCL"), &algorithm);
   cudaMemsetAsync(x, 0, bytes, stream);
+  nvtxDomainRangePop(nvtxDomainCreateA("CCCL"));
   nvtxRangeEnd(set_up);
 
   const nvtxDomainHandle_t domain = nvtxDomainCreateA("solver");
