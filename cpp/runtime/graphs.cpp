@@ -5,6 +5,7 @@
 #include <set>
 
 #include "captures.hpp"
+#include "ranges/ranges.hpp"
 
 namespace roofcast::runtime {
 namespace {
@@ -181,6 +182,7 @@ ROOFCAST_EXPORT int cudaGraphUpload(const Graph* runnable, Stream* stream) {
   return runtime_call([&] { graph_of(runnable), stream_of(stream); });
 }
 ROOFCAST_EXPORT int cudaGraphLaunch(const Graph* runnable, Stream* stream) {
+  note_caller();
   return runtime_call([&] {
     const auto found = lasting<Graphs>().handed_out.find(runnable);
     require(found != lasting<Graphs>().handed_out.end());

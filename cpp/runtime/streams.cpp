@@ -6,6 +6,7 @@
 #include "captures.hpp"
 #include "forms.hpp"
 #include "handles.hpp"
+#include "ranges/ranges.hpp"
 #include "shared_pages.hpp"
 #include "submitted.hpp"
 
@@ -134,6 +135,7 @@ ROOFCAST_EXPORT int cudaStreamQuery(Stream* stream) {
   return ended ? status : not_ready;
 }
 ROOFCAST_EXPORT int cudaDeviceSynchronize() {
+  note_caller();
   return runtime_call([] { refuse_in_any_capture(), host_waits({}); });
 }
 ROOFCAST_ALIAS(cudaThreadSynchronize, cudaDeviceSynchronize);

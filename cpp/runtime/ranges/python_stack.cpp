@@ -7,7 +7,6 @@
 #include <set>
 #include <unordered_map>
 
-#include "host_clock.hpp"
 #include "ranges/ranges.hpp"
 #include "roofcast/job/installed.hpp"
 
@@ -156,7 +155,6 @@ class PythonStack {
 }  // namespace
 
 const Site* python_site() {
-  const ClockStop stop;
   const Python& api = python();
   // The first of these came with Python 3.9, and all the others are as old or older.
   if (api.caller_of == nullptr || api.free_threading != nullptr || api.is_running() == 0 ||

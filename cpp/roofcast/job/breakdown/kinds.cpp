@@ -59,7 +59,7 @@ RangeEvidence evidence_of(const Range& range, const RangeEvidence& outer) {
 
 WorkKind kind_of_call(const library::LibraryCall& call) {
   using library::VectorOperation;
-  if (std::holds_alternative<library::Gemm>(call)) return work_kinds::products;
+  if (library::kind_of(call) == "sparse") return work_kinds::products;
   const auto* vector = std::get_if<library::VectorCall>(&call);
   if (vector == nullptr) return kind_in_name(library::kind_of(call));
   const VectorOperation operation = vector->operation;
