@@ -102,16 +102,16 @@ def test_the_driver_loads_ptx(run, tmp_path):
 
 
 def test_an_endless_program_stops_at_the_limit_with_few_walks(run):
-    job = run("counter", limit=3000)
+    job = run("counter", limit=3000, budget=0)
     assert job.kernels[0].calls == 3000
-    assert len(job.kernels[0].launches) < 400
+    assert len(job.kernels[0].launches) < 1100
     assert "limit of 3000" in job.warnings[0]
 
 
 def test_a_crash_and_a_time_limit_leave_a_report(run):
     crashed = run("crash")
     assert (crashed.exit_status, calls_of(crashed.kernels)) == (128 + signal.SIGSEGV, {"scale": 1})
-    assert "time limit" in run("counter", timeout=0.2).ending
+    assert "time limit" in run("counter", timeout=0.2, budget=0).ending
 
 
 def test_an_interrupted_run_prints_its_report(program, scenes):

@@ -86,7 +86,7 @@ void Card::take_launch(ProcessMemory& memory, const messages::Queue& queue, cons
   launched.count = [&, reads_data = !launched.data.arrays.empty()] {
     if (!counts || !make_step()) return std::optional<ExecutedCounts>();
     auto found = executed_counts(*step, *work, reads_data, left_for_counts_ <= 0, evaluator_);
-    left_for_counts_ -= found ? found->cost_instructions : 0;
+    left_for_counts_ -= found ? found->cost_instructions : walk_instructions;
     return found;
   };
   add_turn(queue, steps.launch(std::move(launched)));

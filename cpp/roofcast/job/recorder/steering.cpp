@@ -10,9 +10,13 @@ namespace {
 
 using Branches = execution::Goal::Branches;
 
-/// A walk takes about as long as so many executed instructions, and ten times as long on real arrays.
-constexpr std::int64_t walk_instructions = 400'000;
-constexpr std::int64_t data_walk_factor = 10;
+/// A walk on real arrays takes about as long as so many executed instructions.
+constexpr std::int64_t data_walk_instructions = 4'000'000;
+/// A sample has so many blocks, or fewer if they would take more instructions than this.
+constexpr std::int64_t most_blocks = 16, sample_instructions = 400'000;
+
+/// Spreads so many blocks evenly from the first to the last, and returns one of them.
+std::int64_t spread_block(std::int64_t index, std::int64_t count, std::int64_t grid_blocks) { return index * (grid_blocks - 1) / std::max<std::int64_t>(count - 1, 1); }
 
 bool is_usable(const values::Piece& piece) {
   return piece.output() == nullptr && piece.trust.level != values::Trust::Level::guessed;
@@ -98,9 +102,11 @@ bool ExecutedCounts::agrees_with(const ExecutedCounts& other) const {
 
 std::optional<ExecutedCounts> executed_counts(values::Step& step, values::KernelWork& work, bool reads_data,
                                               bool sampled, values::Evaluator& evaluator) {
-  const std::int64_t limit = walk_instructions * (reads_data ? data_walk_factor : 1);
+  const std::int64_t limit = reads_data ? data_walk_instructions : sampled ? sample_instructions : walk_instructions;
   const values::Attempt& attempt = work.attempt(execution::Goal{.branches = Branches::all, .all_addresses = true});
-  if (attempt.instructions > limit) return std::nullopt;
+  std::vector<std::int64_t> blocks(sampled ? std::min(work.blocks(), most_blocks) : 0);
+ for (std::int64_t i = 0; i < std::ssize(blocks); ++i) blocks[i] = spread_block(i, std::ssize(blocks), work.blocks());
+ if ((sampled ? attempt.instructions / work.blocks() : attempt.instructions) > limit / std::max<std::int64_t>(std::ssize(blocks), 1)) return std::nullopt;
 
   std::int64_t requests = 0, lanes = 0, sectors = 0, addresses = 0;
   const auto count = [&](const execution::ObservedAccess& access) {
@@ -115,8 +121,7 @@ std::optional<ExecutedCounts> executed_counts(values::Step& step, values::Kernel
       last = address;
     }
   };
-  const std::vector<std::int64_t> blocks =
-      sampled ? std::vector{std::int64_t{0}, work.blocks() / 2, work.blocks() - 1} : std::vector<std::int64_t>();
+  
   const execution::Outcome outcome = evaluator.try_out(step, attempt, {limit, blocks, count});
   if (outcome.ending != execution::Outcome::Ending::finished) {
     work.note_overrun(attempt, limit);
@@ -128,19 +133,19 @@ std::optional<ExecutedCounts> executed_counts(values::Step& step, values::Kernel
 }
 
 std::optional<ExecutedCounts> sampled_counts(values::KernelWork& work, const std::string& arguments) {
-  constexpr std::int64_t least_blocks = 3, most_blocks = 16;
+  constexpr std::int64_t least_blocks = 3;
   const values::Attempt attempt{std::vector<bool>(work.uses.size()), {}, 0, {.branches = Branches::all}};
   if (!work.executable().demands(attempt.goal).executable) return std::nullopt;
   ExecutedCounts sampled;
   std::int64_t blocks = 1;
   for (std::int64_t i = 0; i < blocks; ++i) {
-    const std::int64_t block = i * (work.blocks() - 1) / std::max<std::int64_t>(blocks - 1, 1);
-    const execution::Outcome outcome = work.run(attempt, {}, arguments, {walk_instructions, {block}});
+    
+    const execution::Outcome outcome = work.run(attempt, {}, arguments, {sample_instructions, {spread_block(i, blocks, work.blocks())}});
     if (outcome.ending != execution::Outcome::Ending::finished) return std::nullopt;
     sampled.counts.push_back(outcome.passed_instructions);
     if (i == 0)
       blocks = std::min(work.blocks(),
-                        std::clamp(walk_instructions / (outcome.instructions + 1), least_blocks, most_blocks));
+                        std::clamp(sample_instructions / (outcome.instructions + 1), least_blocks, most_blocks));
   }
   return sampled;
 }

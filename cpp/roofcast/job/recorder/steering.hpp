@@ -7,6 +7,9 @@
 // A launch's walk is steered by some of its parameters, and by the arrays whose values reach an address or a branch.
 namespace roofcast::recorder {
 
+/// A simple walk takes about as long as so many executed instructions.
+inline constexpr std::int64_t walk_instructions = 100'000;
+
 /// Hashes the parameters' bytes that are read. `offsets_bytes` are the parameters' in their bank.
 std::uint64_t steering_key(const std::vector<std::string>& parameters, const std::vector<int>& offsets_bytes,
                            const sass::ParameterReads& reads);
