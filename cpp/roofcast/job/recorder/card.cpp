@@ -85,7 +85,7 @@ void Card::take_launch(ProcessMemory& memory, const messages::Queue& queue, cons
   launched.numbers = key_of(launched.parameters, with_stores);
   launched.count = [&, reads_data = !launched.data.arrays.empty()] {
     if (!counts || !make_step()) return std::optional<ExecutedCounts>();
-    auto found = executed_counts(*step, *work, reads_data, left_for_counts_ <= 0, evaluator_);
+    auto found = executed_counts(*step, *work, reads_data, left_for_counts_ <= 0 && !reads_data, evaluator_);
     left_for_counts_ -= found ? found->cost_instructions : walk_instructions;
     return found;
   };
