@@ -47,6 +47,25 @@ torch.cuda.jiterator._create_jit_fn("template <typename T> T cube(T x) { return 
 """
 
 
+OPERATORS = """
+import torch
+torch.manual_seed(0)
+tensors = torch.randn(300, 257), torch.randint(50, (5000,))
+for operator in [
+    lambda x, i: torch.unique(i, return_counts=True)[1],
+    lambda x, i: x.flatten().sort().values,
+    lambda x, i: x.topk(5).indices,
+    lambda x, i: x[x > 0.5],
+    lambda x, i: i.bincount().cumsum(0),
+    lambda x, i: torch.stack([x[row] for row in range(40)]).half().float().sum(0),
+    lambda x, i: torch.nn.functional.cross_entropy(x @ x.T / 100, i[:300]),
+    lambda x, i: torch.nn.functional.layer_norm(x[i], (257,)),
+]:
+    on_card = operator(*(tensor.cuda() for tensor in tensors))
+    torch.testing.assert_close(on_card.cpu(), operator(*tensors), rtol=1e-4, atol=1e-4)
+"""
+
+
 def run(script, tmp_path):
     (tmp_path / "script.py").write_text(script)
     job = rc.run([PYTHON, tmp_path / "script.py"], "h100-sxm")
@@ -58,7 +77,11 @@ def test_a_training_step_has_its_products_and_kernels(tmp_path):
     job = run(TRAINING, tmp_path)
     assert sum(call.calls for call in job.library_calls if call.name.startswith("gemm")) == 5
     assert sum(kernel.calls for kernel in job.kernels if "Gelu" in kernel.mangled) == 2
-    assert [read.calls for read in job.unknown_reads] == [1]
+    assert job.unknown_reads == []  # The loss is a guess, but no work follows it.
+
+
+def test_operators_give_what_they_give_on_the_cpu(tmp_path):
+    assert run(OPERATORS, tmp_path).unknown_reads == []
 
 
 def test_tritons_autotuner_picks_by_predicted_times(tmp_path):
@@ -67,8 +90,10 @@ def test_tritons_autotuner_picks_by_predicted_times(tmp_path):
 
 
 def test_a_kernel_from_nvrtc_is_recorded(tmp_path):
-    (kernel,) = run(JITERATOR, tmp_path).kernels
+    job = run(JITERATOR, tmp_path)
+    (kernel,) = job.kernels
     assert "cube" in kernel.name
+    assert job.warnings == []
 
 
 def test_pytorch_gets_its_own_error_when_memory_runs_out():

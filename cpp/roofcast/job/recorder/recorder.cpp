@@ -205,7 +205,9 @@ class Recorder::Handler {
     using Kind = messages::Remark::Kind;
     if (remark.kind == Kind::uncounted && self_.counting_) add_calls(self_.run_.uncounted, tail_);
     if (remark.kind == Kind::warning) self_.warn(std::string(tail_));
-    if (remark.kind == Kind::private_interface) self_.warn(private_interface_message(tail_));
+    // NVRTC asks too, but compiles without an answer.
+    if (remark.kind == Kind::private_interface && !contains(tail_, "libnvrtc"))
+      self_.warn(private_interface_message(tail_));
     if (remark.kind == Kind::no_address_space) self_.warn(address_space_message(tail_));
     if (remark.kind == Kind::refused) {
       self_.warn(formatted("{}: A launch fails on this card with \"{}\", and is not counted.",
