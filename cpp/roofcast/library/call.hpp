@@ -38,6 +38,7 @@ struct Gemm {
   bool tf32_parts = false;  ///< Tensor cores multiply c32.
   bool gelu = false;        ///< C goes through a GELU, or its gradient.
   bool keeps_sums = false;  ///< What goes into the GELU is stored too.
+  bool bias = false;        ///< A vector is added to each row of C.
   /// It is in bytes, and matters where pointers or leading dimensions allow less than the sizes do.
   std::int64_t alignment = 16;
 

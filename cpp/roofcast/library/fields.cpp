@@ -73,6 +73,7 @@ void each_field(Gemm& call, const auto& visit) {
   visit("tf32_parts", call.tf32_parts, Need::optional);
   visit("gelu", call.gelu, Need::optional);
   visit("keeps_sums", call.keeps_sums, Need::optional);
+  visit("bias", call.bias, Need::optional);
   visit("alignment", call.alignment, Need::optional);
 }
 

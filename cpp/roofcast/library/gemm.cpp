@@ -126,10 +126,23 @@ Stage gemm_stage(const Gemm& call, const Setting& setting) {
   return fastest_tiling(product, {fp32, {costs.skinny, pipe, skinny_tiles, 256, full_sm_outputs, false}}, setting);
 }
 
+/// Without tensor cores, a product too small to give each SM a tile is split along k. With a bias, cuBLAS then mostly
+/// clears C first and adds the bias last, in kernels of their own, as profiles of 47 shapes on an H200 show.
+bool adds_bias_apart(const Gemm& call, const Setting& setting) {
+  constexpr double smallest_tile_outputs = 32 * 32;
+  return call.bias && call.dtype == DataType::f32 && call.batch == 1 &&
+         product(call.m, call.n) < smallest_tile_outputs * setting.device.sm_count;
+}
+
 }  // namespace
 
 Stages stages_of(const Gemm& call, const Setting& setting) {
   Stages stages{gemm_stage(call, setting)};
+  if (adds_bias_apart(call, setting)) {
+    const double bytes = product(call.m, call.n) * result_bytes_of(call);
+    stages.push_back(stage_of(
+        {.name = "adding the bias", .read_bytes = bytes, .written_bytes = 2 * bytes, .kernels = 2}, {}, setting));
+  }
   // The product's own kernel does these, while its tensor cores wait.
   if (call.gelu)
     stages.push_back(stage_of({.name = "GELU", .elements = product(call.batch, call.m, call.n), .kernels = 0},

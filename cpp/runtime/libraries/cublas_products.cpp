@@ -171,6 +171,7 @@ int record_product(const char* name, const Handle& handle, const library::Produc
       .tf32_parts = stored == DataType::c32 && in_tf32,
       .gelu = has_gelu,
       .keeps_sums = has_gelu && product.before_activation.address != 0,
+      .bias = product.bias.address != 0,
       .alignment = alignment < alignment_bytes({left, right, d}, true) ? alignment : library::vector_bytes};
   std::vector operands{timed_operand(left), timed_operand(right), timed_operand(d)};
   if (call.keeps_sums) operands.push_back(timed_operand(product.before_activation));

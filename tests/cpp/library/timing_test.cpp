@@ -144,6 +144,17 @@ TEST(Convolution, EveryPassHasTheSameFlopsAndGroupsDivideThem) {
   }
 }
 
+TEST(Product, ABiasCostsKernelsOfItsOwnOnlyForFewOutputsInFp32) {
+  const Device card = find_device("h100-sxm");
+  const auto extra_seconds = [&](std::int64_t side, DataType dtype) {
+    return time_of(Gemm{.m = side, .n = side, .k = 64, .dtype = dtype, .bias = true}, card).seconds -
+           time_of(Gemm{.m = side, .n = side, .k = 64, .dtype = dtype}, card).seconds;
+  };
+  EXPECT_GT(extra_seconds(128, DataType::f32), 1e-6);
+  EXPECT_EQ(extra_seconds(2048, DataType::f32), 0);
+  EXPECT_EQ(extra_seconds(128, DataType::bf16), 0);
+}
+
 TEST(Attention, AMaskNearlyHalvesALongSequenceAndTheBackwardPassCostsMore) {
   const Device card = find_device("h100-sxm");
   Attention call{.batch = 8, .heads = 16, .queries = 8192, .keys = 8192, .head_size = 128};
