@@ -60,8 +60,9 @@ ROOFCAST_EXPORT int cudaGraphRetainUserObject(const Graph* graph, void* handle, 
 ROOFCAST_EXPORT int cudaGraphReleaseUserObject(const Graph* graph, void* handle, unsigned count) {
   return runtime_call([&] {
     auto& held = graph_of(graph).user_objects;
-    const auto own = std::ranges::partition(held, [&](const auto& reference) { return reference.get() != handle; });
-    require(count > 0 && count <= own.size());
+    const auto own =
+        std::partition(held.begin(), held.end(), [&](const auto& reference) { return reference.get() != handle; });
+    require(count > 0 && count <= static_cast<size_t>(held.end() - own));
     held.resize(held.size() - count);
   });
 }

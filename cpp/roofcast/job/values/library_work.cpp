@@ -171,7 +171,8 @@ void note_pattern(library::LibraryCall& call, const library::Computation& comput
     sectors[i] = sectors[i] * bytes_of(sum->values.type) / sector_bytes;
   }
   std::ranges::sort(sectors);
-  std::get<library::SparseProduct>(call).scattered = 2 * std::ssize(std::ranges::unique(sectors)) < count;
+  std::get<library::SparseProduct>(call).scattered =
+      2 * (sectors.end() - std::unique(sectors.begin(), sectors.end())) < count;
 }
 
 }  // namespace roofcast::values
