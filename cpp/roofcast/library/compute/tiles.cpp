@@ -88,7 +88,7 @@ Stored narrowed(const Value& value) {
     using Part = decltype(Stored::real);
     return {narrowed<Part>(std::real(value)), narrowed<Part>(std::imag(value))};
   } else if constexpr (std::is_integral_v<Stored>) {
-    constexpr double most = std::min<double>(std::numeric_limits<Stored>::max(), 0x1p62);
+    constexpr double most = std::min(static_cast<double>(std::numeric_limits<Stored>::max()), 0x1p62);
     return static_cast<Stored>(std::fmin(std::fmax(std::nearbyint(std::real(value)), -most - 1), most));
   } else {
     return Stored(static_cast<std::conditional_t<std::is_same_v<Stored, double>, double, float>>(std::real(value)));
