@@ -16,7 +16,9 @@ constexpr std::int64_t data_walk_instructions = 4'000'000;
 constexpr std::int64_t most_blocks = 16, sample_instructions = 400'000;
 
 /// Spreads so many blocks evenly from the first to the last, and returns one of them.
-std::int64_t spread_block(std::int64_t index, std::int64_t count, std::int64_t grid_blocks) { return index * (grid_blocks - 1) / std::max<std::int64_t>(count - 1, 1); }
+std::int64_t spread_block(std::int64_t index, std::int64_t count, std::int64_t grid_blocks) {
+  return index * (grid_blocks - 1) / std::max<std::int64_t>(count - 1, 1);
+}
 
 bool is_usable(const values::Piece& piece) {
   return piece.output() == nullptr && piece.trust.level != values::Trust::Level::guessed;
@@ -105,8 +107,10 @@ std::optional<ExecutedCounts> executed_counts(values::Step& step, values::Kernel
   const std::int64_t limit = reads_data ? data_walk_instructions : sampled ? sample_instructions : walk_instructions;
   const values::Attempt& attempt = work.attempt(execution::Goal{.branches = Branches::all, .all_addresses = true});
   std::vector<std::int64_t> blocks(sampled ? std::min(work.blocks(), most_blocks) : 0);
- for (std::int64_t i = 0; i < std::ssize(blocks); ++i) blocks[i] = spread_block(i, std::ssize(blocks), work.blocks());
- if ((sampled ? attempt.instructions / work.blocks() : attempt.instructions) > limit / std::max<std::int64_t>(std::ssize(blocks), 1)) return std::nullopt;
+  for (std::int64_t i = 0; i < std::ssize(blocks); ++i) blocks[i] = spread_block(i, std::ssize(blocks), work.blocks());
+  if ((sampled ? attempt.instructions / work.blocks() : attempt.instructions) >
+      limit / std::max<std::int64_t>(std::ssize(blocks), 1))
+    return std::nullopt;
 
   std::int64_t requests = 0, lanes = 0, sectors = 0, addresses = 0;
   const auto count = [&](const execution::ObservedAccess& access) {
@@ -121,7 +125,7 @@ std::optional<ExecutedCounts> executed_counts(values::Step& step, values::Kernel
       last = address;
     }
   };
-  
+
   const execution::Outcome outcome = evaluator.try_out(step, attempt, {limit, blocks, count});
   if (outcome.ending != execution::Outcome::Ending::finished) {
     work.note_overrun(attempt, limit);
@@ -139,8 +143,8 @@ std::optional<ExecutedCounts> sampled_counts(values::KernelWork& work, const std
   ExecutedCounts sampled;
   std::int64_t blocks = 1;
   for (std::int64_t i = 0; i < blocks; ++i) {
-    
-    const execution::Outcome outcome = work.run(attempt, {}, arguments, {sample_instructions, {spread_block(i, blocks, work.blocks())}});
+    const execution::Outcome outcome =
+        work.run(attempt, {}, arguments, {sample_instructions, {spread_block(i, blocks, work.blocks())}});
     if (outcome.ending != execution::Outcome::Ending::finished) return std::nullopt;
     sampled.counts.push_back(outcome.passed_instructions);
     if (i == 0)
