@@ -105,7 +105,7 @@ int pushed_here(const Marking& marking) {
 }  // namespace
 
 Operators& operators() {
-  thread_local Operators own{};
+  thread_local Operators own;
   return own;
 }
 
