@@ -18,6 +18,9 @@ constexpr std::int64_t most_instructions_on_guesses = 50'000'000;
 constexpr std::int64_t most_instructions_beyond_sample = 1'000'000;
 constexpr std::size_t most_inputs_taken_singly = 1024;
 constexpr std::int64_t most_instructions_for_little = 30'000'000;
+constexpr std::int64_t most_bytes_on_guesses = 4 << 20;
+/// Making room for more takes seconds, however few instructions fill it.
+constexpr std::int64_t most_bytes_for_walk = 256 << 20;
 /// From here on, a step is worth the start of further threads.
 constexpr std::int64_t long_step_instructions = 150'000;
 /// The walks have an account of their own, so that they never take what the program's path depends on.
@@ -220,9 +223,14 @@ void Evaluator::work_out_if_affordable(Pieces& pieces, Worth worth) {
     const std::int64_t allowance = std::min(most_instructions, std::max(left_for_walks_, least_allowance_instructions));
     const Survey found = survey(wanted, most_per_step, allowance);
     // Data that follows from a guess serves a walk little better than the random data that it takes otherwise.
+    // Much of it is nearly always activations, which take long merely to guess.
+    std::int64_t bytes = 0;
+    for (const Piece& piece : pieces) bytes += piece.output() == nullptr ? 0 : piece.range.bytes;
+    if (bytes > most_bytes_for_walk) return;
     const std::int64_t on_guesses =
-        worth == Worth::little ? -1
-                               : std::clamp(left_on_guesses_, long_step_instructions, most_instructions_on_guesses);
+        worth == Worth::little || bytes > most_bytes_on_guesses
+            ? -1
+            : std::clamp(left_on_guesses_, long_step_instructions, most_instructions_on_guesses);
     if (found.instructions > (found.meets_guess ? std::min(allowance, on_guesses) : allowance)) return;
     if (found.meets_guess) left_on_guesses_ -= found.instructions;
     left_for_walks_ -= most_per_step - evaluate(wanted, most_per_step, most_per_step);
