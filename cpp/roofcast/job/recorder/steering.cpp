@@ -20,10 +20,6 @@ std::int64_t spread_block(std::int64_t index, std::int64_t count, std::int64_t g
   return index * (grid_blocks - 1) / std::max<std::int64_t>(count - 1, 1);
 }
 
-bool is_usable(const values::Piece& piece) {
-  return piece.output() == nullptr && piece.trust.level != values::Trust::Level::guessed;
-}
-
 /// A walk cannot ask for more, as a run does. So it also gets all that was last written at the array's start.
 MemoryRange range_for_walk(const values::Step& step, const values::KernelWork& work, std::size_t index) {
   const MemoryRange required = values::required_range(step, index);
@@ -85,11 +81,10 @@ SteeringData gather_steering_data(values::Step& step, const values::KernelWork& 
       // Most branches on floats only guard against odd numbers.
       using Worth = values::Evaluator::Worth;
       evaluator.work_out_if_affordable(array.pieces, integers ? Worth::much : Worth::little);
-      data.missing |= integers && !std::ranges::all_of(array.pieces, is_usable);
-      data.guessed |= integers && std::ranges::any_of(array.pieces,
-                                                      [](const values::Piece& piece) { return !piece.trust.exact(); });
+      data.missing |= integers && !std::ranges::all_of(array.pieces, &values::Piece::is_usable);
+      data.guessed |= integers && values::holds_guess(array.pieces);
     }
-    std::erase_if(array.pieces, std::not_fn(is_usable));
+    std::erase_if(array.pieces, std::not_fn(&values::Piece::is_usable));
     if (!array.pieces.empty()) data.arrays.push_back(std::move(array));
   }
   data.guessed |= data.missing;

@@ -52,10 +52,6 @@ Pieces inputs_of(Step& step, const Attempt& attempt) {
   return inputs;
 }
 
-bool holds_guess(const Pieces& pieces) {
-  return std::ranges::any_of(pieces, [](const Piece& piece) { return !piece.trust.exact(); });
-}
-
 const Attempt& attempt_for(const Output& output) {
   Step& step = *output.step;
   std::vector<bool> wanted(step.outputs.size());
@@ -221,12 +217,12 @@ void Evaluator::work_out_if_affordable(Pieces& pieces, Worth worth) {
   const std::int64_t most_per_step = std::max(left_for_host_, least_allowance_instructions);
   for (Outputs wanted; resolve(pieces), add_outputs(pieces, wanted), !wanted.empty(); wanted.clear()) {
     const std::int64_t allowance = std::min(most_instructions, std::max(left_for_walks_, least_allowance_instructions));
-    const Survey found = survey(wanted, most_per_step, allowance);
-    // Data that follows from a guess serves a walk little better than the random data that it takes otherwise.
-    // Much of it is nearly always activations, which take long merely to guess.
     std::int64_t bytes = 0;
     for (const Piece& piece : pieces) bytes += piece.output() == nullptr ? 0 : piece.range.bytes;
     if (bytes > most_bytes_for_walk) return;
+    const Survey found = survey(wanted, most_per_step, allowance);
+    // Data that follows from a guess serves a walk little better than the random data that it takes otherwise.
+    // Much of it is nearly always activations, which take long merely to guess.
     const std::int64_t on_guesses =
         worth == Worth::little || bytes > most_bytes_on_guesses
             ? -1
@@ -241,9 +237,7 @@ execution::Outcome Evaluator::try_out(Step& step, const Attempt& attempt, const 
   Step known{step.work, step.details, step.found};
   for (Pieces& pieces : known.found) {
     resolve(pieces);
-    std::erase_if(pieces, [](const Piece& piece) {
-      return piece.output() != nullptr || piece.trust.level == Trust::Level::guessed;
-    });
+    std::erase_if(pieces, std::not_fn(&Piece::is_usable));
   }
   const Stage stage(known, attempt, assemblies_, false);
   return step.work->run(attempt, stage.segments(), *step.details, options);

@@ -28,7 +28,6 @@ class Evaluator {
   execution::Outcome try_out(Step& step, const Attempt& attempt, const execution::Options& options);
 
   [[nodiscard]] std::int64_t instructions_left() const { return left_for_host_; }
-  [[nodiscard]] std::int64_t executed_instructions() const { return executed_instructions_; }
 
  private:
   using Outputs = std::vector<std::weak_ptr<Output>>;

@@ -88,6 +88,10 @@ Pieces pieces_within(const Pieces& pieces, const MemoryRange& range) {
   return found;
 }
 
+bool holds_guess(const Pieces& pieces) {
+  return std::ranges::any_of(pieces, [](const Piece& piece) { return !piece.trust.exact(); });
+}
+
 void replace_range(Pieces& pieces, const MemoryRange& range, const Pieces& inner) {
   if (range.bytes == 0) return;
   Pieces result = pieces_within(pieces, {0, static_cast<std::int64_t>(range.address)});

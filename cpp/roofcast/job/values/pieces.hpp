@@ -77,12 +77,17 @@ struct Piece {
   std::uint64_t shift = 0;
   Trust trust{};
 
+  /// Tells whether its bytes are known, and are not themselves a guess.
+  [[nodiscard]] bool is_usable() const { return output() == nullptr && trust.level != Trust::Level::guessed; }
   [[nodiscard]] const std::shared_ptr<Output>* output() const { return std::get_if<std::shared_ptr<Output>>(&source); }
   [[nodiscard]] const std::shared_ptr<Buffer>* buffer() const { return std::get_if<std::shared_ptr<Buffer>>(&source); }
 };
 
 /// They are in order, and disjoint. Memory that none covers holds zeros.
 using Pieces = std::vector<Piece>;
+
+/// Tells whether any of them is a guess, or follows from one.
+bool holds_guess(const Pieces& pieces);
 
 /// It has no bytes if they do not meet.
 MemoryRange overlap_of(const MemoryRange& first, const MemoryRange& second);
